@@ -1,0 +1,1 @@
+"""Check minimax rates by Monte Carlo."""
