@@ -1,0 +1,42 @@
+"""What the families that observe n draws of N(θ, σ²I) have in common."""
+
+import math
+
+import numpy as np
+
+from sim.model import Parameter
+
+PARAMETERS = {
+    "d": Parameter("the dimension", "d", "whole", at_least=1),
+    "n": Parameter("the number of observations", "n", "whole", at_least=1),
+    "sigma": Parameter(
+        "the standard deviation of the noise in one observation", r"\sigma", default=1, above=0
+    ),
+}
+
+# A mean of more standard errors than this would round away the noise that is added to it.
+LARGEST_SIGNAL = 1e12
+
+
+def standard_error(n: int, sigma: float) -> float:
+    """The standard deviation of one coordinate of the sample mean."""
+    return sigma / math.sqrt(n)
+
+
+def drowns_noise(name: str, signal: float, n: int, sigma: float) -> str | None:
+    if signal > LARGEST_SIGNAL * standard_error(n, sigma):
+        return f"{name} is over {LARGEST_SIGNAL:g} times sigma / sqrt(n), so rounding would hide the noise"
+    return None
+
+
+def summarise(data: np.ndarray) -> np.ndarray:
+    """The sample means, (size, d), of raw observations, (size, n, d)."""
+    return np.einsum("ijk->ik", data) / data.shape[1]
+
+
+def summary_width(d: int) -> int:
+    return d
+
+
+def raw_width(n: int, d: int) -> int:
+    return n * d

@@ -1,0 +1,125 @@
+"""Draw supports and data. A support is k indices in rising order; with none, the data are pure noise."""
+
+import math
+
+import numpy as np
+import scipy
+
+from sim import kernels
+from sim.model import Draw, Sampler
+from sim.problems import gaussian
+
+# The importance mixture's shares: no tilt, a signal lowered, a null raised, and both at once.
+PLAIN, LOWERED, RAISED, BOTH = 0.1, 0.1, 0.1, 0.7
+
+
+def uniform(rng: np.random.Generator, size: int, d: int, k: int) -> np.ndarray:
+    """A support of k coordinates, uniform at random. It is least favourable, by symmetry."""
+    if k == 1:
+        return rng.integers(d, size=(size, 1))
+    from sim.problems.sparse_recovery import loops
+
+    support = rng.integers(np.arange(d - k + 1, d + 1), size=(size, k))
+    loops.make_distinct(support, d)
+    support.sort(axis=1)
+    return support
+
+
+def draw_mean(
+    rng: np.random.Generator, size: int, theta: np.ndarray, d: int, n: int, mu: float, sigma: float
+) -> Draw:
+    """The sample mean."""
+    return Draw(_observe(rng, size, theta, d, 1, mu, gaussian.standard_error(n, sigma))[:, 0], theta)
+
+
+def draw_observations(
+    rng: np.random.Generator, size: int, theta: np.ndarray, d: int, n: int, mu: float, sigma: float
+) -> Draw:
+    """All n observations."""
+    return Draw(_observe(rng, size, theta, d, n, mu, sigma), theta)
+
+
+def draw_tilted_mean(
+    rng: np.random.Generator, size: int, theta: np.ndarray, d: int, n: int, mu: float, sigma: float
+) -> Draw:
+    """The sample mean, tilted towards errors as the observations are: it is one of them, with less noise."""
+    tilted = draw_tilted_observations(rng, size, theta, d, 1, mu, gaussian.standard_error(n, sigma))
+    return tilted._replace(data=tilted.data[:, 0])
+
+
+def draw_tilted_observations(
+    rng: np.random.Generator, size: int, theta: np.ndarray, d: int, n: int, mu: float, sigma: float
+) -> Draw:
+    """All n observations, with a random signal lowered and a random null raised until their means meet.
+
+    Some replicates get one of the two shifts, and a tenth get neither. The weight is the true density over
+    that of the whole mixture, so it is at most 10, and the weighted loss is unbiased for any estimator.
+    """
+    data = _observe(rng, size, theta, d, n, mu, sigma)
+    k = theta.shape[1]
+    if k == d:
+        return Draw(data, theta, np.zeros(size))
+    support, rows = np.broadcast_to(theta, (size, k)), np.arange(size)
+    error = gaussian.standard_error(n, sigma)
+    rise = _meeting_point(mu / error, d - k)
+    fall = mu / error - rise
+
+    component = rng.random(size)
+    lowered = component < LOWERED + BOTH
+    raised = (component >= LOWERED) & (component < 1 - PLAIN)
+    signal = support[rows, rng.integers(k, size=size)]
+    rank = rng.integers(d - k, size=size)
+    null = rank + (support - np.arange(k) <= rank[:, None]).sum(axis=1)
+    data[rows, :, signal] -= (fall * error * lowered)[:, None]
+    data[rows, :, null] += (rise * error * raised)[:, None]
+
+    scores = gaussian.summarise(data)
+    scores /= error
+    log_lowered = _log_mean_ratio(fall * (mu / error - scores[rows[:, None], support]), fall, k)
+    scores *= rise
+    scores[rows[:, None], support] = -np.inf
+    log_raised = _log_mean_ratio(scores, rise, d - k)
+    log_mixture = np.logaddexp(
+        np.logaddexp(math.log(PLAIN), math.log(LOWERED) + log_lowered),
+        log_raised + np.logaddexp(math.log(RAISED), math.log(BOTH) + log_lowered),
+    )
+    return Draw(data, theta, -log_mixture)
+
+
+def _observe(
+    rng: np.random.Generator, size: int, support: np.ndarray, d: int, n: int, mu: float, sigma: float
+) -> np.ndarray:
+    from sim.problems.sparse_recovery import loops
+
+    data = kernels.draws.normal(rng, size * n, np.zeros((1, d)), float(sigma)).reshape(size, n, d)
+    loops.plant(data, each_replicate(support, size), float(mu))
+    return data
+
+
+def each_replicate(rows: np.ndarray, size: int) -> np.ndarray:
+    """Repeat an array that is the same for all replicates."""
+    return rows if len(rows) == size else np.repeat(rows, size, axis=0)
+
+
+def _meeting_point(signal: float, nulls: int) -> float:
+    """Where a null is likeliest to overtake a signal: half way, unless the largest null is above that."""
+    largest_null = -float(scipy.special.ndtri(1 / (nulls + 1)))
+    return min(max(signal / 2, largest_null), signal)
+
+
+def _log_mean_ratio(exponents: np.ndarray, shift: float, count: int) -> np.ndarray:
+    """The log likelihood ratio for shifting one of `count` normals z, given shift * z (overwritten)."""
+    top = exponents.max(axis=1)
+    exponents -= top[:, None]
+    total = np.exp(exponents, out=exponents).sum(axis=1)
+    return top + np.log(total / count) - shift**2 / 2
+
+
+SAMPLERS = (
+    Sampler(draw_mean, gaussian.summary_width),
+    Sampler(draw_observations, gaussian.raw_width, "raw", "raw", gaussian.summarise),
+)
+IMPORTANCE_SAMPLERS = (
+    Sampler(draw_tilted_mean, gaussian.summary_width, "importance"),
+    Sampler(draw_tilted_observations, gaussian.raw_width, "importance", "raw", gaussian.summarise),
+)
