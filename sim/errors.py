@@ -1,7 +1,10 @@
 """The errors that users see as a plain message, with no traceback."""
 
 import difflib
+import os
+import traceback
 from collections.abc import Iterable
+from pathlib import Path
 
 
 class UsageError(ValueError):
@@ -16,7 +19,11 @@ class RunError(RuntimeError):
     """A run that could not be finished. The work done so far is kept."""
 
 
-class ShapeError(ValueError):
+class ResultError(ValueError):
+    """A user's function returned something that cannot be used."""
+
+
+class ShapeError(ResultError):
     """An estimate, a target or a loss whose shape could broadcast into a wrong number."""
 
 
@@ -27,3 +34,15 @@ def unknown(what: str, name: str, valid: Iterable[str]) -> str:
     guess = f" Did you mean '{nearest[0]}'?" if nearest else ""
     listing = f" Valid names: {', '.join(names)}." if names else " There are none here."
     return f"unknown {what} '{name}'.{guess}{listing}"
+
+
+def users_traceback(error: BaseException) -> str:
+    """The traceback without this package's frames, unless the fault lies in them."""
+    report = traceback.TracebackException.from_exception(error)
+    own = str(Path(__file__).parent) + os.sep
+    examples = own + "experiments"
+    theirs = [f for f in report.stack if not f.filename.startswith(own) or f.filename.startswith(examples)]
+    if not theirs and isinstance(error, ResultError):
+        return str(error)
+    report.stack = traceback.StackSummary.from_list(theirs or report.stack)
+    return "".join(report.format()).rstrip()

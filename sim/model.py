@@ -188,7 +188,8 @@ class Problem:
 
     `parameters` lists every name that its functions read, options included. `defaults` is given the set of
     names that the spec sweeps or searches over. `requires` rejects a grid point, with each truth's options
-    in scope, as a spec error.
+    in scope, as a spec error. `admits(theta, ...)` objects to a batch of a user's own truths that are not
+    in the class.
     """
 
     summary: str
@@ -201,3 +202,4 @@ class Problem:
     curves: tuple[Curve, ...] = ()
     rates: tuple[Rate, ...] = ()
     requires: Objection | None = None
+    admits: Objection | None = None

@@ -1,8 +1,20 @@
 """A study's tables and manifest, as they stand in a results folder."""
 
-from typing import Any, TypedDict
+import csv
+import io
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypedDict
+
+from sim.errors import UsageError
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 FORMAT = 1
+MANIFEST = "manifest.json"
 
 # Each table starts with the sweep entries that apply to it, then has these columns.
 MEASURED = ("se", "ci_low", "ci_high", "replicates", "failed", "note")
@@ -21,6 +33,14 @@ COLUMNS = {
         *("ratio", "ratio_low", "ratio_high", "note"),
     ),
 }
+
+TEXT_COLUMNS = (
+    *("loss", "truth", "estimator", "note", "curve", "kind", "parameter", "working"),
+    *("status", "variable", "verdict", "claim", "versus"),
+)
+
+# A spreadsheet would run a cell that starts with one of these, so it is written behind an apostrophe.
+_GUARDED_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 # The `truth` of a row that combines the truths.
 WORST_CASE = "worst_case"
@@ -70,3 +90,86 @@ class Manifest(TypedDict):
     versions: dict[str, str]
     plugins: dict[str, str]  # hashes
     timings: dict[str, float]  # seconds
+    tables: list[str]
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return "'" + value if value.startswith(_GUARDED_STARTS) else value
+    if isinstance(value, tuple):
+        return json.dumps(value)
+    return value if value == value else None
+
+
+def csv_text(table: str, entries: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str:
+    """A table as CSV, at full precision. What is missing or NaN is left empty."""
+    columns = [*entries, *COLUMNS[table]]
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+    return text.getvalue()
+
+
+class _Table:
+    """A table's DataFrame, parsed on first use, so that a run need not import pandas."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, results: "Results", owner: type) -> "DataFrame":
+        import pandas as pd
+
+        text = results.csv.get(self.name) or csv_text(self.name, results.entries, [])
+        words = [column for column in COLUMNS[self.name] if column in TEXT_COLUMNS]
+        frame = pd.read_csv(
+            io.StringIO(text),
+            dtype=dict.fromkeys(words, str),
+            keep_default_na=False,
+            na_values=[""],
+            float_precision="round_trip",
+            low_memory=False,
+        )
+        frame[words] = frame[words].fillna("")
+        for column in frame.select_dtypes(exclude=["number", "bool"]):
+            frame[column] = frame[column].replace("^'", "", regex=True)
+        results.__dict__[self.name] = frame
+        return frame
+
+
+class Results:
+    risk = _Table()
+    theory = _Table()
+    checks = _Table()
+    rates = _Table()
+    thresholds = _Table()
+    worst_case = _Table()
+    comparisons = _Table()
+
+    def __init__(self, manifest: Manifest, csv: Mapping[str, str], folder: Path | None = None) -> None:
+        self.manifest = manifest
+        self.csv = csv
+        self.folder = folder
+
+    @cached_property
+    def entries(self) -> list[str]:
+        """The sweep's columns, with those that a search varies."""
+        manifest = self.manifest
+        return list(dict.fromkeys([*manifest["axes"], *manifest["formulas"], *manifest["searched"]]))
+
+    @classmethod
+    def load(cls, folder: str | Path) -> Self:
+        """Open the results that a run wrote to `folder`."""
+        folder = Path(folder)
+        try:
+            manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+            if manifest["format"] > FORMAT:
+                raise UsageError(f"{folder} was written by a newer minimax-sim. Upgrade to open it.")
+            tables = {
+                name: (folder / f"{name}.csv").read_bytes().decode("utf-8-sig") for name in manifest["tables"]
+            }
+        except OSError as error:
+            raise UsageError(f"no results to read in {folder}: {error.filename}: {error.strerror}.") from None
+        except (json.JSONDecodeError, UnicodeError, KeyError, TypeError) as error:
+            raise UsageError(f"the results in {folder} are damaged ({error}). Run the study again.") from None
+        return cls(manifest, tables, folder)

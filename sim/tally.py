@@ -118,3 +118,6 @@ class Tally:
             sketch=sketch,
             failure=self.failure or later.failure,
         )
+
+
+EMPTY = Tally(0, 0, 0, 0, 0, 0.0, 0.0, 0.0, _NOTHING, np.zeros(GROUPS))

@@ -1,0 +1,1 @@
+"""Requests in, tallies out, memoised by the store."""

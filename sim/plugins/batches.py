@@ -1,0 +1,72 @@
+"""Moving between a batch (an array, a tuple of arrays, or a list) and its single replicates."""
+
+import copy
+import math
+from collections.abc import Iterable
+from itertools import repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+
+_IMMUTABLE = (float, int, str, np.generic, type(None))
+
+
+class Failed(NamedTuple):
+    """Stands in a list for a replicate that raised."""
+
+    error: BaseException
+
+
+def copied(value: Any) -> Any:
+    """A copy that the user's code may write to, or go on reusing. Read-only arrays are safe as they are."""
+    if type(value) is np.ndarray:
+        return value.copy() if value.flags.writeable else value
+    if isinstance(value, _IMMUTABLE) or type(value) is Failed:
+        return value
+    if type(value) in (tuple, list):
+        return type(value)(map(copied, value))
+    return copy.deepcopy(value)
+
+
+def length(batch: Any) -> int:
+    return max(map(length, batch)) if isinstance(batch, tuple) else len(batch)
+
+
+def singles(batch: Any, count: int) -> Iterable[Any]:
+    """Each replicate of a batch, as a copy of its own."""
+    if isinstance(batch, list):
+        return map(copied, batch)
+    if isinstance(batch, tuple):
+        return zip(*(singles(part, count) for part in batch), strict=True)
+    return np.array(batch) if len(batch) == count else map(copied, repeat(np.array(batch)[0], count))
+
+
+def stacked(batch: Any) -> np.ndarray | None:
+    """The batch as one array, or None where its replicates are ragged, failed, or not plain values."""
+    if isinstance(batch, list) and Failed in set(map(type, batch)):
+        return None
+    try:
+        array = np.asarray(batch)
+    except ValueError:
+        return None
+    return None if isinstance(batch, tuple) or array.dtype == object else array
+
+
+def has_nan(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        # A sum is the quickest pass, but inf - inf is NaN too.
+        with np.errstate(all="ignore"):
+            return value.dtype.kind in "fc" and bool(np.isnan(value.sum()) and np.isnan(value).any())
+    if isinstance(value, dict):
+        return any(map(has_nan, value.values()))
+    if isinstance(value, tuple | list):
+        return any(map(has_nan, value))
+    return isinstance(value, float | np.floating) and math.isnan(value)
+
+
+def size_in_bytes(value: Any) -> int:
+    if isinstance(value, tuple | list):
+        return sum(map(size_in_bytes, value))
+    if isinstance(value, dict):
+        return size_in_bytes(list(value.values()))
+    return getattr(value, "nbytes", None) or 8 * (math.prod(value.shape) if hasattr(value, "shape") else 1)

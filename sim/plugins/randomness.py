@@ -1,0 +1,73 @@
+"""Seeding the random state that a user's function reaches without naming `rng`."""
+
+import random
+import sysconfig
+from collections.abc import Callable, Iterator
+from functools import partial
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+_INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+_GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+
+
+def reseed(rng: np.random.Generator, generators: list[Any]) -> None:
+    """Seed `np.random`, `random` and the user's own long-lived generators from `rng`.
+
+    Otherwise every worker would start from the same state, and repeat the others' draws.
+    """
+    words = rng.bit_generator.random_raw((2 + len(generators), 4))
+    for generator, seed in zip([np.random, random, *generators], words, strict=True):
+        if isinstance(generator, np.random.Generator):
+            generator.bit_generator.state = type(generator.bit_generator)(seed).state
+        elif generator is random or isinstance(generator, random.Random):
+            generator.seed(int.from_bytes(seed.tobytes()))
+        else:
+            generator.seed(seed.view(np.uint32))
+
+
+def generators_of(function: Callable[..., Any]) -> list[Any]:
+    """The generators in a function's globals, closure and defaults, and in the user's code that it reaches."""
+    found, seen, queue = [], {id(function)}, [function]
+    for value in queue:
+        if isinstance(value, _GENERATORS):
+            found.append(value)
+            continue
+        for part in _parts(value):
+            if id(part) not in seen:
+                seen.add(id(part))
+                queue.append(part)
+    return found
+
+
+def _parts(value: Any) -> Iterator[Any]:
+    if isinstance(value, FunctionType):
+        yield from (cell.cell_contents for cell in value.__closure__ or () if "empty" not in repr(cell))
+        if not value.__code__.co_filename.startswith(_INSTALLED):
+            yield from (*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values())
+            yield from _named(value.__globals__, _names(value.__code__))
+    elif isinstance(value, partial):
+        yield from (value.func, *value.args, *value.keywords.values())
+    elif isinstance(value, ModuleType):
+        if not (getattr(value, "__file__", None) or _INSTALLED[0]).startswith(_INSTALLED):
+            yield from _named(vars(value), vars(value))
+    elif isinstance(value, dict):
+        yield from value.values()
+    elif isinstance(value, list | tuple):
+        yield from value
+    elif hasattr(value, "__self__"):
+        yield from (value.__self__, getattr(value, "__func__", None))
+    elif hasattr(value, "__dict__"):
+        yield from (type(value), *_named(vars(value), vars(value)))
+
+
+def _named(namespace: Any, names: Any) -> Iterator[Any]:
+    public = (name for name in sorted(names) if name == "__call__" or not name.startswith("__"))
+    return (namespace[name] for name in public if name in namespace)
+
+
+def _names(code: Any) -> set[str]:
+    nested = (_names(constant) for constant in code.co_consts if isinstance(constant, type(code)))
+    return set(code.co_names).union(*nested)
