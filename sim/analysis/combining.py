@@ -1,0 +1,98 @@
+"""The sum and the largest of several estimates."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+from sim.analysis.estimate import Estimate
+from sim.analysis.levels import ALPHA, Z, join_notes, no_limits, normal_point, untrusted
+
+
+def total(estimates: Iterable[Estimate]) -> Estimate:
+    """The sum of independent estimates. The arms of their intervals add in quadrature, side by side."""
+    parts = list(estimates)
+    if len(parts) == 1:
+        return parts[0]
+    value = sum(part.value for part in parts)
+    low = high = value
+    if math.isfinite(value):
+        low -= math.hypot(*(part.value - part.low for part in parts))
+        high += math.hypot(*(part.high - part.value for part in parts))
+
+    def limits(alpha: float) -> tuple[float, float] | None:
+        found = [pair for part in parts if (pair := part.limits(alpha / len(parts)))]
+        if len(found) < len(parts):
+            return None
+        return sum(pair[0] for pair in found), sum(pair[1] for pair in found)
+
+    return Estimate(
+        value=value,
+        se=math.hypot(*(part.se for part in parts)),
+        low=low,
+        high=high,
+        replicates=sum(part.replicates for part in parts),
+        limits=limits,
+        failed=sum(part.failed for part in parts),
+        trusted=all(part.trusted for part in parts),
+        note=join_notes(*(part.note for part in parts if part.value or not (value and part.trusted))),
+    )
+
+
+def worst(estimates: Iterable[Estimate]) -> Estimate:
+    """The largest estimate, with an interval for the largest true value.
+
+    The upper end is the highest upper end. The winner may have been lucky, so the lower end is corrected
+    (Bonferroni) for the number of estimates that could have won.
+    """
+    parts = list(estimates)
+    if len(parts) == 1:
+        return parts[0]
+    failed = sum(part.failed for part in parts)
+    winner = max(parts, key=lambda part: (math.isnan(part.value), part.value, part.trusted, part.high))
+    result = _largest(winner, parts) if math.isfinite(winner.value) else winner
+    if failed:
+        result = untrusted(replace(result, failed=failed), "" if winner.failed else "some replicates failed")
+    return result
+
+
+def _largest(winner: Estimate, parts: list[Estimate]) -> Estimate:
+    rivals = [part for part in parts if part is winner or _could_win(part, winner)]
+    stretch = normal_point(ALPHA / len(rivals)) / Z
+    low = winner.value - stretch * (winner.value - winner.low)
+    varying = [part for part in rivals if not _constant(part)] or rivals
+    trusted = all(part.trusted for part in varying)
+
+    def limits(alpha: float) -> tuple[float, float] | None:
+        lows, highs = [], []
+        for part in parts:
+            if pair := part.limits(alpha / len(parts)):
+                lows.append(pair[0])
+                highs.append(pair[1])
+            else:
+                highs.append(part.value if _constant(part) else math.inf)
+        return (max(lows), max(highs)) if lows else None
+
+    shown = winner if winner.trusted or not trusted else max(varying, key=lambda part: part.value)
+    low = low if shown is winner else min(low, shown.value - stretch * (shown.value - shown.low))
+    return Estimate(
+        value=winner.value,
+        se=shown.se,
+        low=max(low, 0.0) if winner.low >= 0 else low,
+        high=max(winner.high, *(part.high for part in rivals)),
+        replicates=winner.replicates,
+        limits=limits if trusted else no_limits,
+        trusted=trusted,
+        note=join_notes(shown.note, *(part.note for part in varying if not part.trusted)),
+    )
+
+
+def _constant(part: Estimate) -> bool:
+    """A loss that never varied, as at a point mass, says nothing against the other truths' intervals."""
+    return not part.trusted and (part.se == 0 or (part.value == 0 and part.high == math.inf))
+
+
+def _could_win(part: Estimate, winner: Estimate) -> bool:
+    if _constant(part):
+        return part.value >= winner.low
+    reach = (part.high - part.value) * (1 if part.trusted else 3)
+    return not part.value + reach < winner.low  # true of an unknown reach too
