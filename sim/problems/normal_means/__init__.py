@@ -10,6 +10,7 @@ import numpy as np
 from sim import kernels, losses
 from sim.model import Defaults, Draw, Loss, Parameter, Problem, Rate, Sampler, Use
 from sim.problems import gaussian
+from sim.problems.normal_means import lower_bounds, risks
 from sim.problems.normal_means.estimators import ESTIMATORS
 from sim.problems.normal_means.truths import TRUTHS
 
@@ -73,6 +74,7 @@ PROBLEM = Problem(
         Sampler(draw_observations, gaussian.raw_width, "raw", "raw", gaussian.summarise),
     ),
     estimators=ESTIMATORS,
+    curves=lower_bounds.CURVES + risks.CURVES,
     rates=(
         Rate(
             "sigma**2 * d / n",

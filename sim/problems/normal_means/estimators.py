@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from sim import kernels
 from sim.model import Estimator
 from sim.problems.gaussian import standard_error
 
@@ -35,7 +36,8 @@ def soft_threshold(
     """Move each coordinate towards 0 by up to `threshold`, by default σ sqrt(2 log(d)/n)."""
     from sim.problems.normal_means import loops
 
-    return loops.soft_threshold(data.ravel(), universal_threshold(d, n, sigma, threshold)).reshape(data.shape)
+    values = kernels.arrays.frozen(data).ravel()
+    return loops.soft_threshold(values, universal_threshold(d, n, sigma, threshold)).reshape(data.shape)
 
 
 def linear_shrinkage(
@@ -60,7 +62,7 @@ def linear_factor(d: int, n: int, sigma: float, radius: float, factor: float | N
 def _shrink(data: np.ndarray, pull: float, dead_zone: float) -> np.ndarray:
     from sim.problems.normal_means import loops
 
-    return loops.shrink(data, float(pull), float(dead_zone))
+    return loops.shrink(kernels.arrays.frozen(data), float(pull), float(dead_zone))
 
 
 def needs_three_dimensions(d: int) -> str | None:

@@ -9,6 +9,7 @@ The curves are stated in s = μ√n/σ, the signal in standard errors.
 from sim.model import Defaults, Parameter, Problem, Rate, Truth, Use
 from sim.problems import gaussian
 from sim.problems.sparse_recovery import sampling
+from sim.problems.sparse_recovery.curves import CURVES
 from sim.problems.sparse_recovery.estimators import ESTIMATORS
 from sim.problems.sparse_recovery.losses import LOSSES
 
@@ -46,6 +47,7 @@ PROBLEM = Problem(
     truths={"uniform": Truth(sampling.uniform)},
     samplers=sampling.SAMPLERS + sampling.IMPORTANCE_SAMPLERS,
     estimators=ESTIMATORS,
+    curves=CURVES,
     rates=(
         Rate("sigma * sqrt(log(d) / n)", "zero_one", ("argmax",), "mu", _not_one_of_many),
         Rate(f"sigma * {_SHARP} / sqrt(n)", "zero_one", ("argmax",), "mu", _not_several_of_many),

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from sim import kernels
 from sim.model import Estimator
 
 
@@ -11,7 +12,8 @@ def argmax(data: np.ndarray, k: int) -> np.ndarray:
     """The k coordinates with the largest sample means: the maximum likelihood estimate."""
     from sim.problems.sparse_recovery import loops
 
-    return loops.argmax(data.view(np.int64)) if k == 1 else loops.top_k(data, k)
+    data = kernels.arrays.frozen(data)
+    return loops.argmax(data.view(np.int64))[:, None] if k == 1 else loops.top_k(data, k)
 
 
 def above_threshold(

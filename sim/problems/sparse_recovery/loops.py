@@ -38,17 +38,28 @@ def argmax(bits: np.ndarray) -> np.ndarray:
     Integer maxima compile to vector code with no branches to mispredict, and float maxima do not.
     """
     size, d = bits.shape
-    best = np.empty((size, 1), np.int64)
-    for row in range(size):
+    best = np.empty(size, np.int64)
+    # A constant width lets the compiler drop the inner loops, and work on several short rows at once.
+    if d == 2:
+        _argmax_rows(best, bits.reshape(-1), 2)
+    elif d == 3:
+        _argmax_rows(best, bits.reshape(-1), 3)
+    else:
+        _argmax_rows(best, bits.reshape(-1), d)
+    return best
+
+
+@numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+def _argmax_rows(best: np.ndarray, bits: np.ndarray, d: int) -> None:
+    for row in range(best.size):
         top = -_MAGNITUDE - 1
         for j in range(d):
-            top = max(top, _ordered(bits[row, j]))
+            top = max(top, _ordered(bits[np.uint64(row * d + j)]))
         top = _ordered(top)
         first = d
         for j in range(d):
-            first = min(first, j if bits[row, j] == top else d)
-        best[row, 0] = first
-    return best
+            first = min(first, j if bits[np.uint64(row * d + j)] == top else d)
+        best[row] = first
 
 
 @numba.njit(inline="always")

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sim import kernels
 from sim.errors import ShapeError
 from sim.model import Loss
 from sim.problems.sparse_recovery.sampling import each_replicate
@@ -30,7 +31,7 @@ def _distances(estimate: np.ndarray, target: np.ndarray, d: int, cap: int) -> np
     if len(estimate) not in (1, size) or len(target) not in (1, size):
         raise ShapeError(f"there are {len(estimate)} estimates for {len(target)} replicates")
     estimate, target = each_replicate(estimate, size), each_replicate(target, size)
-    out = np.empty(size)
+    target, out = kernels.arrays.frozen(target, np.int64), np.empty(size)
 
     if estimate.dtype.kind == "f" and (failed := np.isnan(estimate).any(axis=1)).any():
         out[failed] = np.nan
@@ -50,13 +51,13 @@ def _distances(estimate: np.ndarray, target: np.ndarray, d: int, cap: int) -> np
 def _exactly(dtype: type, estimate: np.ndarray, d: int, k: int) -> np.ndarray:
     """Convert, unless that would change a value."""
     if estimate.dtype == dtype:
-        return np.ascontiguousarray(estimate)
+        return kernels.arrays.frozen(estimate, dtype)
     with np.errstate(invalid="ignore"):
-        converted: np.ndarray = estimate.astype(dtype, order="C")
+        converted = estimate.astype(dtype, order="C")
     changed = (converted != estimate).any(axis=1)
     if changed.any():
         raise _not_a_support(str(estimate[changed.argmax()]), d, k)
-    return converted
+    return kernels.arrays.frozen(converted, dtype)
 
 
 def _not_a_support(found: str, d: int, k: int) -> ShapeError:

@@ -92,7 +92,7 @@ def _observe(
     from sim.problems.sparse_recovery import loops
 
     data = kernels.draws.normal(rng, size * n, np.zeros((1, d)), float(sigma)).reshape(size, n, d)
-    loops.plant(data, each_replicate(support, size), float(mu))
+    loops.plant(data, kernels.arrays.frozen(each_replicate(support, size), np.int64), float(mu))
     return data
 
 
