@@ -19,6 +19,7 @@ class Plot(BaseModel):
     xscale: Scale | None = None
     yscale: Scale | None = None
     kind: Literal["lines", "ratio", "heatmap"] = "lines"
+    level: float | None = Field(None, description="The risk at which a heat map draws the theory's boundary.")
     table: Literal["risk", "thresholds", "worst_case"] | None = None
     loss: str | None = None
     truth: list[str] | None = Field(None, description="Draw these truths, instead of the worst case.")

@@ -1,0 +1,232 @@
+"""A plot with every choice made, and its numbers ready to draw."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sim.errors import UsageError
+from sim.formula import Formula
+from sim.plot_spec import Plot
+from sim.report import labels, rows
+from sim.report.layout import Layout, arrange, free_axes, names_in
+from sim.report.selection import ROLES, Selection, select
+from sim.results import Manifest, Results
+
+
+@dataclass(frozen=True)
+class Panel:
+    """`points` and `curves` have the columns `@x` and `@y`, named so that no sweep entry can clash.
+
+    Points also have `@low` and `@high`. Curves have `@side`, the sign of the direction in which a lower bound
+    rules values out. In a heat map, `@y` is the second entry and the colour is `value`.
+    """
+
+    title: str
+    ylabel: str
+    quantity: str
+    points: pd.DataFrame
+    curves: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Chart:
+    results: Results
+    plot: Plot
+    layout: Layout
+    panels: list[Panel]
+    xlabel: str
+    categories: list[str]  # the x axis's labels, if it shows words
+    caption: str  # the settings that the whole figure shares
+
+
+def build(results: Results, plot: Plot) -> Chart:
+    manifest = results.manifest
+    selection = select(results, plot)
+    if plot.kind == "heatmap" and plot.y is None:
+        plot = plot.model_copy(update={"y": _second_axis(selection, plot, manifest)})
+    layout = arrange(selection, plot, manifest)
+    selection = layout.selection
+    entries = selection.entries
+    grid = pd.concat([frame[entries] for frame in (selection.points, selection.curves) if len(frame)])
+    grid = grid.drop_duplicates()
+    valid = [*entries, *manifest["constants"]]
+    placed = [*names_in(layout.x, [*valid, *ROLES]), *layout.panels]
+    if plot.kind == "heatmap":
+        placed += names_in(str(plot.y), valid)
+    elif plot.y:
+        placed += names_in(plot.y, [*valid, *manifest["searched"], "risk", "value"])
+    points, curves = (
+        rows.spread(frame, grid, [name for name in entries if name in placed])
+        for frame in (selection.points, selection.curves)
+    )
+    points, curves, categories = _with_x(points, curves, layout.x, manifest)
+
+    panels = []
+    leading = points if len(points) else curves
+    for setting in _settings(leading, layout.panels):
+        own_points, own_curves = (_within(frame, setting) for frame in (points, curves))
+        loss = (own_points if len(own_points) else own_curves)["loss"].iloc[0]
+        quantity = labels.quantity(loss, selection.table, manifest)
+        if plot.kind == "heatmap":
+            ylabel = labels.axis(str(plot.y), manifest)
+            own_points, own_curves = (
+                frame.assign(**{"@y": evaluate(str(plot.y), frame, manifest)})
+                for frame in (own_points, own_curves)
+            )
+        else:
+            y = _ratio(results, selection.table, loss) if plot.kind == "ratio" and not plot.y else plot.y
+            ylabel = _ylabel(y, quantity, selection, manifest)
+            own_points, own_curves = _with_y(own_points, own_curves, y, selection.table, results)
+        shown = [name for name in setting if name != "loss" and len(rows.levels(leading[name])) > 1]
+        title = ", ".join(labels.setting(name, setting[name], manifest) for name in shown)
+        ylabel = ylabel if plot.ylabel is None else labels.literal(plot.ylabel)
+        panels.append(Panel(title, ylabel, quantity, own_points, own_curves))
+    if plot.xlabel is not None:
+        xlabel = labels.literal(plot.xlabel)
+    else:
+        xlabel = "" if layout.x == "estimator" else labels.axis(layout.x, manifest)
+    return Chart(results, plot, layout, panels, xlabel, categories, _caption(leading, layout, results))
+
+
+def evaluate(formula: str, frame: pd.DataFrame, manifest: Manifest) -> np.ndarray:
+    """The formula at each row, or NaN where it has no value."""
+    if formula in frame:
+        return pd.to_numeric(frame[formula], errors="coerce").to_numpy(float)
+    function = Formula(formula)
+    names = [name for name in function.names if name in frame]
+
+    def at(values: tuple[Any, ...]) -> float:
+        try:
+            return float(function({**manifest["constants"], **dict(zip(names, values, strict=True))}))
+        except (ArithmeticError, TypeError, ValueError):
+            return math.nan
+
+    keys = list(frame[names].itertuples(index=False, name=None)) if names else [()] * len(frame)
+    known = {key: at(key) for key in set(keys)}
+    return np.array([known[key] for key in keys], float)
+
+
+def _second_axis(selection: Selection, plot: Plot, manifest: Manifest) -> str | None:
+    others = [name for name in free_axes(selection, manifest) if name not in [plot.x, *(plot.panels or [])]]
+    return next(iter(others[0 if plot.x else 1 :]), None)
+
+
+def _settings(frame: pd.DataFrame, names: list[str]) -> list[dict[str, Any]]:
+    """The panels' values, in order. A setting that is part of a fuller one has no panel of its own."""
+    if frame.empty:
+        raise UsageError("no rows are left to draw")
+    if not names:
+        return [{}]
+    order = {name: rows.levels(frame[name]) for name in names}
+    found = [
+        {name: value for name, value in row.items() if value in order[name]}
+        for row in frame[names].drop_duplicates().to_dict("records")
+    ]
+    full = [one for one in found if not any(one.items() < other.items() for other in found)]
+    return sorted(full, key=lambda one: [order[name].index(value) for name, value in one.items()])
+
+
+def _within(frame: pd.DataFrame, setting: Mapping[str, Any]) -> pd.DataFrame:
+    for name, value in setting.items():
+        frame = frame[frame[name].isin([value, ""]) | frame[name].isna()]
+    return frame
+
+
+def _with_x(
+    points: pd.DataFrame, curves: pd.DataFrame, x: str, manifest: Manifest
+) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+    leading = points if len(points) else curves
+    values = rows.levels(leading[x]) if x in leading else [0]
+    if values and all(not isinstance(value, str | bool) and math.isfinite(value) for value in values):
+        points, curves = (frame.assign(**{"@x": evaluate(x, frame, manifest)}) for frame in (points, curves))
+        if not np.isfinite((points if len(points) else curves)["@x"]).any():
+            raise UsageError(f"x: '{x}' has no value at any of the points")
+        return points[np.isfinite(points["@x"])], curves[np.isfinite(curves["@x"])], []
+    places = pd.DataFrame({x: values or [""], "@x": np.arange(max(len(values), 1), dtype=float)})
+
+    def placed(frame: pd.DataFrame) -> pd.DataFrame:
+        everywhere = frame[x].isna() | (frame[x] == "")
+        own = frame[~everywhere].astype({x: object}).merge(places.astype({x: object}), on=x)
+        return pd.concat([own, frame[everywhere].merge(places[["@x"]], how="cross")], ignore_index=True)
+
+    words = [
+        labels.setting(x, value, manifest) if x == "estimator" else labels.value(value) for value in values
+    ]
+    return placed(points), placed(curves), words or [""]
+
+
+def _measured_names(table: str, manifest: Manifest) -> list[str]:
+    """What a `y` formula may call the measurement."""
+    return ["risk", "value", *(manifest["searched"][:1] if table == "thresholds" else [])]
+
+
+def _with_y(
+    points: pd.DataFrame, curves: pd.DataFrame, y: str | None, table: str, results: Results
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    manifest = results.manifest
+    aliases = _measured_names(table, manifest)
+
+    def mapped(frame: pd.DataFrame, values: pd.Series) -> np.ndarray:
+        if y is None or y in aliases:
+            return values.to_numpy(float)
+        result = evaluate(y, frame.assign(**dict.fromkeys(aliases, values)), manifest)
+        return np.where(np.isinf(values), values, result)
+
+    if y is not None and not set(aliases) & set(Formula(y).names):
+        # Such as a tuned value, which has no interval and no theory.
+        curves = curves[:0]
+    ends = [mapped(points, points[end]) for end in ("ci_low", "ci_high")]
+    points = points.assign(
+        **{"@y": mapped(points, points["value"]), "@low": np.minimum(*ends), "@high": np.maximum(*ends)}
+    )
+    curves = curves.assign(**{"@y": mapped(curves, curves["value"])})
+    sample = curves[np.isfinite(curves["@y"]) & (curves["value"] > 0)][:20]
+    rising = not (mapped(sample, 0.99 * sample["value"]) > sample["@y"]).any()
+    falls = table != "thresholds" or rows.risk_falls(results)
+    return points, curves.assign(**{"@side": -1 if rising == falls else 1})
+
+
+def _ratio(results: Results, table: str, loss: str) -> str:
+    claims = [claim["formula"] for claim in results.manifest["claims"] if claim["loss"] == loss]
+    if not claims:
+        raise UsageError(f"a ratio needs a claim, and the spec has no `rate` for the loss '{loss}'")
+    return f"{_measured_names(table, results.manifest)[-1]} / ({claims[0]})"
+
+
+def _ylabel(y: str | None, quantity: str, selection: Selection, manifest: Manifest) -> str:
+    remarks = {"sum": ["summed over the truths"], "worst": ["worst case over the truths"], "": []}[
+        selection.over
+    ]
+    if selection.table == "worst_case":
+        remarks = [
+            "worst case over " + ", ".join(labels.axis(name, manifest) for name in manifest["searched"])
+        ]
+    elif manifest["spec"].get("tune"):
+        remarks = [*remarks, "oracle-tuned"]
+    aliases = _measured_names(selection.table, manifest)
+    if y is not None and y not in aliases:
+        if set(aliases) & set(Formula(y).names):
+            remarks = (
+                [quantity, *remarks] if selection.table == "thresholds" else [f"risk: {quantity}", *remarks]
+            )
+        quantity = labels.axis(y, manifest)
+    return "\n".join([quantity, *(f"({remark})" for remark in remarks)])
+
+
+def _caption(leading: pd.DataFrame, layout: Layout, results: Results) -> str:
+    manifest = results.manifest
+    fixed = {
+        name: values[0]
+        for name in [*layout.selection.entries, "truth"]
+        if name in [*manifest["axes"], "truth"] and len(values := rows.levels(leading[name])) == 1
+    }
+    if not rows.levels(leading["truth"]) and layout.selection.over == "" and len(layout.selection.points):
+        truths = rows.levels(getattr(results, layout.selection.table)["truth"])
+        fixed |= {"truth": truths[0]} if len(truths) == 1 and manifest["spec"].get("truth") else {}
+    fixed.pop(layout.x, None)
+    settings = ", ".join(labels.setting(name, value, manifest) for name, value in fixed.items())
+    return "; ".join(filter(None, [settings, *layout.notes]))

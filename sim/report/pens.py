@@ -1,0 +1,147 @@
+"""The colour, marker and dashes of each line, and the legend that explains them."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.lines import Line2D
+
+from sim.report import labels, rows, style
+from sim.report.chart import Chart
+from sim.report.theory import BEST
+
+Row = dict[str, Any]
+ESTIMATORS, GROUPS, CURVES, REGION, MARKS = range(5)
+
+
+class Pens:
+    """A line's look depends on the study and the figure, and never on the panel."""
+
+    def __init__(self, chart: Chart) -> None:
+        self.manifest = chart.results.manifest
+        self.solved = chart.layout.selection.table == "thresholds"
+        self.named_on_axis = chart.layout.x == "estimator"
+        self.categorical = bool(chart.categories)
+        points = pd.concat([panel.points for panel in chart.panels])
+        leading = points if len(points) else pd.concat([panel.curves for panel in chart.panels])
+        self.measured = bool(len(points))
+        self.groups = [
+            name for name in chart.layout.series if name != "estimator" and rows.levels(leading[name])
+        ]
+        order = {name: rows.levels(leading[name]) for name in self.groups}
+        settings = {self._level(row) for row in leading[self.groups].drop_duplicates().to_dict("records")} - {
+            ()
+        }
+        self.levels = sorted(settings, key=lambda level: [order[name].index(value) for name, value in level])
+        self.ordered = all(not isinstance(value, str) for level in self.levels for _, value in level)
+        self.shown = [name for name in self.groups if len(order[name]) > 1]
+        self.estimators = list(
+            dict.fromkeys([*self.manifest["estimators"], *rows.levels(leading["estimator"])])
+        )
+        self.several = any(panel.points["estimator"].nunique() > 1 for panel in chart.panels)
+        self.titled = "estimator" in chart.layout.panels and len(rows.levels(leading["estimator"])) > 1
+        self.curves: list[tuple[str, str]] = []
+        self.legend: dict[tuple[int, int, str], Artist] = {}
+
+    def explain(self, section: int, label: str, handle: Artist, place: int = 0) -> None:
+        self.legend.setdefault((section, place, label), handle)
+
+    def entries(self) -> tuple[list[Artist], list[str]]:
+        keys = sorted(self.legend, key=lambda key: key[:2])
+        return [self.legend[key] for key in keys], [key[2] for key in keys]
+
+    def point(self, row: Row) -> dict[str, Any]:
+        """The colour and marker of a measurement."""
+        index = self.estimators.index(row["estimator"])
+        colour, marker = self._own_colour(row), style.MARKERS[index % len(style.MARKERS)]
+        name = labels.setting("estimator", row["estimator"], self.manifest)
+        place = self._place(row)
+        if self.several or place is None:
+            if not self.named_on_axis:
+                self.explain(ESTIMATORS, name, Line2D([], [], color=colour, marker=marker, ls=""), index)
+        elif not self.titled:
+            self.explain(ESTIMATORS, f"{name}:", Line2D([], [], ls=""))
+        if place is not None:
+            if self.several:
+                key = Line2D([], [], color=style.shade(style.GREY, place, len(self.levels)), lw=4)
+            else:
+                marker = style.MARKERS[place % len(style.MARKERS)]
+                key = Line2D([], [], color=self._colour(row), marker=marker, ls="")
+            self.explain(GROUPS, self._level_label(place), key, place)
+        return {"color": self._colour(row), "marker": marker}
+
+    def curve(self, row: Row, width: float) -> dict[str, Any]:
+        """The colour, dashes and width of a theory curve."""
+        kind, place = row["kind"], self._place(row)
+        own = row["estimator"] != "" and self.measured
+        label = self._curve_label(row)
+        family = kind if self.measured else ""
+        if (family, label) not in self.curves:
+            self.curves.append((family, label))
+        index = [name for one, name in self.curves if one == family].index(label)
+        pen: dict[str, Any] = {"color": style.INK, "ls": "-", "lw": width}
+        if not self.measured:
+            pen["ls"] = ("-", *style.DASHES, style.DOTS)[index % 6]
+            pen |= {"color": style.COLOURS[index % len(style.COLOURS)], "lw": 1.25 * width}
+        elif kind == "lower":
+            pen["ls"] = style.DASHES[index % len(style.DASHES)]
+            pen["color"] = (style.INK, style.GREY)[index // 2 % 2]
+        elif kind == "upper":
+            pen |= {"ls": (0, (9, 2, 2, 2)), "lw": 0.8 * width}
+        elif kind == "asymptote":
+            pen |= {"ls": (style.DOTS, (0, (1, 3.5)))[index % 2], "lw": 1.2 * width}
+        elif kind == "minimax":
+            pen |= {"lw": 2.6 * width, "alpha": 0.3}
+        elif not own and index:
+            pen["ls"] = (0, (3 * index, 1))
+        key = dict(pen)
+        if own or place is not None:
+            pen["color"] = self._colour(row)
+            key["color"] = pen["color"] if place is None and not self.several else style.GREY
+        if place is not None and not self.measured:
+            self.explain(
+                GROUPS, self._level_label(place), Line2D([], [], color=pen["color"], lw=3 * width), place
+            )
+        self.explain(CURVES, label, Line2D([], [], **key))
+        return pen
+
+    def _curve_label(self, row: Row) -> str:
+        if row["curve"] == BEST:
+            bound = f"best {row['kind']} bound"
+            return {"lower": "necessary", "upper": "sufficient"}[row["kind"]] if self.solved else bound
+        label = labels.curve(row["curve"], self.manifest)
+        if row["estimator"] and not self.measured:
+            return f"{label}, {labels.setting('estimator', row['estimator'], self.manifest)}"
+        if row["kind"] == "exact" and row["estimator"] and self.several:
+            return "exact"
+        if self.solved and row["kind"] in ("lower", "upper"):
+            return f"{'necessary' if row['kind'] == 'lower' else 'sufficient'}: {label}"
+        return label
+
+    def _level(self, row: Row) -> tuple[tuple[str, Any], ...]:
+        return tuple((name, row[name]) for name in self.groups if pd.notna(row[name]) and row[name] != "")
+
+    def _place(self, row: Row) -> int | None:
+        level = self._level(row)
+        return self.levels.index(level) if level in self.levels and len(self.levels) > 1 else None
+
+    def _level_label(self, place: int) -> str:
+        level = self.levels[place]
+        return ", ".join(
+            labels.setting(name, value, self.manifest) for name, value in level if name in self.shown
+        )
+
+    def _own_colour(self, row: Row) -> str:
+        if row["estimator"] not in self.estimators:
+            return style.GREY
+        return style.COLOURS[self.estimators.index(row["estimator"]) % len(style.COLOURS)]
+
+    def _colour(self, row: Row) -> str:
+        place = self._place(row)
+        if place is None:
+            return self._own_colour(row)
+        if self.several:
+            return style.shade(self._own_colour(row), place, len(self.levels))
+        return (
+            style.ramp(place, len(self.levels)) if self.ordered else style.COLOURS[place % len(style.COLOURS)]
+        )

@@ -1,0 +1,134 @@
+"""Choosing rows of the result tables, for figures and tables alike."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sim.errors import UsageError, unknown
+from sim.results import SUM, Results
+
+MEASUREMENTS = ("thresholds", "worst_case", "risk")
+# The words by which a note says that an interval is not to be relied on.
+DOUBTS = (
+    "trust|is rough|too narrow|heavy|infinite variance|no interval|unseen|nothing bounds|not bounded|moments"
+)
+
+
+def measured_tables(results: Results) -> list[str]:
+    return [name for name in MEASUREMENTS if len(getattr(results, name))]
+
+
+def require(what: str, names: Iterable[str], valid: Iterable[str]) -> None:
+    known = set(valid) - {""}
+    for name in names:
+        if name not in known:
+            raise UsageError(unknown(what, name, known))
+
+
+def grid_entries(results: Results) -> list[str]:
+    """The sweep entries that are set before a run, as opposed to found by a search."""
+    return [name for name in results.entries if name not in results.manifest["searched"]]
+
+
+def varying(frame: pd.DataFrame, names: Iterable[str]) -> list[str]:
+    return [name for name in names if name in frame and frame[name].nunique() > 1]
+
+
+def levels(column: pd.Series) -> list[Any]:
+    """The values that a column takes: numbers in increasing order, words as they come."""
+    values = [value for value in column.dropna().unique().tolist() if value != ""]
+    return values if any(isinstance(value, str) for value in values) else sorted(values)
+
+
+def matching(column: pd.Series, wanted: Any) -> pd.Series:
+    """Where a column has the wanted value. A number may be rounded to the digits that labels show."""
+    words = column.astype(str) == str(wanted)
+    target = pd.to_numeric(wanted, errors="coerce")
+    numbers = pd.to_numeric(column, errors="coerce").astype(float)
+    if words.any() or np.isnan(target) or numbers.isna().all() or (numbers == target).any():
+        return words | (numbers == target)
+    nearest = numbers.iloc[np.nanargmin(np.abs(numbers.to_numpy() - target))]
+    return (numbers == nearest) & bool(abs(nearest - target) <= 1e-3 * abs(nearest) < np.inf)
+
+
+def keep(
+    frames: Sequence[pd.DataFrame], where: Mapping[str, Any], names: Iterable[str]
+) -> list[pd.DataFrame]:
+    """The rows that have these values, and those to which the name does not apply."""
+    require("entry", where, names)
+    kept = list(frames)
+    for name, wanted in where.items():
+        values = pd.Series(levels(pd.concat([frame[name] for frame in frames if name in frame])))
+        chosen: list[Any] = []
+        for one in wanted if isinstance(wanted, list | tuple) else [wanted]:
+            found = values[matching(values, one)].tolist()
+            if not found:
+                listed = [value if isinstance(value, str) else f"{value:g}" for value in values[:40]]
+                raise UsageError(unknown(f"value of {name}", str(one).removesuffix(".0"), listed))
+            chosen += found
+        kept = [
+            frame[frame[name].isin([*chosen, ""]) | frame[name].isna()] if name in frame else frame
+            for frame in kept
+        ]
+    return kept
+
+
+def spread(frame: pd.DataFrame, grid: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """Repeat each row to which some of `names` do not apply, at each value that the grid pairs it with."""
+    if not names or not frame[list(names)].isna().any(axis=None):
+        return frame
+    parts = []
+    entries = list(grid.columns)
+    for pattern, rows in frame.groupby([frame[name].isna() for name in entries]):
+        missing = [name for name, gap in zip(entries, pattern, strict=True) if gap and name in names]
+        present = [name for name, gap in zip(entries, pattern, strict=True) if not gap]
+        if missing:
+            values = grid[present + missing].dropna(subset=missing, how="all").drop_duplicates()
+            values = values.loc[:, values.notna().any()]
+            if len(values):
+                rows = rows.drop(columns=[name for name in missing if name in values])
+                shared = [name for name in present if name in values]
+                rows = (
+                    rows.merge(values, on=shared, how="left") if shared else rows.merge(values, how="cross")
+                )
+        parts.append(rows)
+    return pd.concat(parts, ignore_index=True)[frame.columns]
+
+
+def worst(frame: pd.DataFrame, entries: Sequence[str], *, largest: bool = True) -> pd.DataFrame:
+    """One row for each point, loss and estimator: the sum over truths if there is one, else the worst truth.
+
+    A truth with no number is the worst, since the worst case is then unknown; failures at any truth count.
+    """
+    if (frame["truth"] == SUM).any():
+        return frame[frame["truth"] == SUM]
+    if frame["truth"].nunique() <= 1:
+        return frame
+    keys = [*entries, "loss", "estimator"]
+    some_truths = frame[list(entries)].isna().groupby([frame["loss"], frame["estimator"]]).nunique().max() > 1
+    frame = spread(frame, frame[list(entries)].drop_duplicates(), list(some_truths.index[some_truths]))
+    frame = frame.reset_index(drop=True)
+    groups = frame.groupby(keys, dropna=False, sort=False).ngroup()
+    badness = (frame["value"] if largest else -frame["value"]).fillna(np.inf)
+    frame = frame.assign(failed=frame["failed"].groupby(groups).transform("sum"))
+    return frame.loc[badness.groupby(groups).idxmax()]
+
+
+def measurements(results: Results, table: str) -> pd.DataFrame:
+    """A table of measurements, with its number in `value` and a column for every entry."""
+    frame = getattr(results, table).rename(columns={"risk": "value"})
+    absent = [name for name in results.entries if name not in frame]
+    numeric = dict.fromkeys(("value", "se", "ci_low", "ci_high"), float)
+    return frame.reindex(columns=[*frame.columns, *absent]).astype(numeric)
+
+
+def doubtful(frame: pd.DataFrame) -> pd.Series:
+    """Rows whose interval the analysis does not vouch for."""
+    return frame["note"].str.contains(DOUBTS, case=False)
+
+
+def risk_falls(results: Results) -> bool:
+    """Whether the risk falls as the solved parameter grows, so that the largest threshold is the worst."""
+    return not results.theory["working"].astype(str).str.contains(r'"decreasing":\s*false').any()

@@ -1,0 +1,111 @@
+"""The measurements and the theory that one figure is about, as two frames with the same keys."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from sim.errors import UsageError
+from sim.plot_spec import Plot
+from sim.report import rows
+from sim.results import SUM, Results
+
+ROLES = ("loss", "truth", "estimator")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Both frames have the entries, `loss`, `truth`, `estimator` and `value`. An empty cell means "any"."""
+
+    table: str
+    entries: list[str]
+    points: pd.DataFrame
+    curves: pd.DataFrame
+    over: str  # how truths were combined: "sum", "worst" (of several), or "" for not at all
+
+
+def select(results: Results, plot: Plot) -> Selection:
+    available = rows.measured_tables(results)
+    table: str = plot.table or [*available, "risk"][0]
+    if plot.table and available and table not in available:
+        raise UsageError(f"this study has no {table} table; it has: {', '.join(available)}")
+    entries = rows.grid_entries(results)
+    points = rows.measurements(results, table)
+    theory = results.theory
+    curves = theory[(theory["parameter"] != "") == (table == "thresholds")]
+    curves = curves.reindex(columns=[*entries, *ROLES, "curve", "kind", "value"]).astype({"value": float})
+
+    rows.require("curve", plot.curves or [], [*curves["curve"], *results.manifest["curves"]])
+    named = {"loss": plot.loss and [plot.loss], "truth": plot.truth, "estimator": plot.estimators}
+    for role, names in named.items():
+        rows.require(role, names or [], [*points[role].unique(), *curves[role].unique()])
+    where = {role: names for role, names in named.items() if names} | plot.where
+    points, curves = rows.keep([points, curves], where, [*entries, *ROLES])
+    if plot.curves is not None:
+        curves = curves[curves["curve"].isin(plot.curves)]
+    if plot.estimators == []:
+        points, curves = points[:0], curves[curves["estimator"] == ""]
+    curves = _without_idle_entries(points, curves, entries)
+
+    summed = (getattr(results, table)["truth"] == SUM).any()
+    apart = "truth" in [*where, *(plot.series or []), *(plot.panels or []), plot.x]
+    if summed and set(points["truth"]) == {SUM}:
+        apart = False
+    if points.empty or apart:
+        if summed:
+            # The class's curves are about the sum, and say nothing of one term.
+            curves = curves.assign(truth=curves["truth"].replace("", SUM))
+        if len(points):
+            curves = curves[curves["truth"].isin(["", *points["truth"].unique()])]
+        return Selection(table, entries, points, curves, "")
+    if summed:
+        curves = curves[curves["truth"].isin(["", SUM])].assign(truth="")
+        return Selection(table, entries, rows.worst(points, entries).assign(truth=""), curves, "sum")
+    largest = table != "thresholds" or rows.risk_falls(results)
+    several = points["truth"].nunique() > 1
+    if table == "worst_case":
+        # Curves at one truth do not describe the worst case that a search found.
+        curves = curves[curves["truth"] == ""]
+    curves = _worst_curves(points, curves, entries, 1 if largest else -1)
+    points = rows.worst(points, entries, largest=largest)
+    return Selection(table, entries, points.assign(truth=""), curves, "worst" if several else "")
+
+
+def _without_idle_entries(points: pd.DataFrame, curves: pd.DataFrame, entries: list[str]) -> pd.DataFrame:
+    """Theory has a row for every grid point: blank the entries that a loss does not depend on."""
+    parts = [curves[:0]]
+    for loss, part in curves.groupby("loss", sort=False):
+        measured = points[points["loss"] == loss]
+        for name in entries:
+            if measured[name].isna().all() and (len(measured) or curves["loss"].nunique() > 1):
+                blanked = part.assign(**{name: part[name].where(np.zeros(len(part), bool))}).drop_duplicates()
+                if not blanked.duplicated([*entries, *ROLES, "curve"]).any():
+                    part = blanked
+        parts.append(part)
+    return pd.concat(parts[1:] or parts, ignore_index=True)
+
+
+def _worst_curves(points: pd.DataFrame, curves: pd.DataFrame, entries: list[str], sign: int) -> pd.DataFrame:
+    """Reduce the curves about single truths to their worst, where that does describe the measured worst case.
+
+    An exact curve is kept unless a truth that it does not cover is measurably worse. An upper bound or an
+    asymptote must cover every truth. A lower bound at any truth also bounds the worst.
+    """
+    parts = [curves[curves["truth"] == ""]]
+    single = curves[(curves["truth"] != "") & curves["truth"].isin(points["truth"].unique())]
+    for (loss, estimator, _, kind), part in single.groupby(
+        ["loss", "estimator", "curve", "kind"], sort=False
+    ):
+        part = part.assign(value=sign * part["value"])
+        top = part.sort_values("value").drop_duplicates([*entries, "loss"], keep="last")
+        measured = points[(points["loss"] == loss) & ((points["estimator"] == estimator) | (estimator == ""))]
+        keys = [*(name for name in entries if measured[name].notna().all()), "loss"]
+        covered = part[[*keys, "truth"]].drop_duplicates()
+        others = measured.merge(covered, on=[*keys, "truth"], how="left", indicator=True)
+        others = others[others["_merge"] == "left_only"].merge(
+            top[[*keys, "value"]], on=keys, suffixes=("", " ")
+        )
+        worse = sign * others["value"] - 4 * others["se"] > others["value "]
+        if kind == "lower" or others.empty or (kind == "exact" and not worse.any()):
+            parts.append(top.assign(truth="", value=sign * top["value"]))
+    return pd.concat(parts, ignore_index=True)
