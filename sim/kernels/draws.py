@@ -4,12 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from sim.kernels import stream
+from sim.kernels import alias, stream
 from sim.kernels.arrays import frozen
 
 # Adding minus zero changes no number, not even the sign of a zero.
 _NO_SHIFT = frozen([-0.0])
+# Counts pass through floats, which hold every whole number up to about here.
+MOST_TRIALS = 10**15
 
 
 def normal(rng: np.random.Generator, size: int, mean: np.ndarray, scale: float) -> np.ndarray:
@@ -25,6 +28,41 @@ def standard_normal(rng: np.random.Generator, shape: int | tuple[int, ...]) -> n
     out = np.empty(shape)
     _advance(rng, stream.normals, out.ravel(), _NO_SHIFT, 1.0)
     return out
+
+
+def multinomial(rng: np.random.Generator, size: int, n: int, p: np.ndarray) -> np.ndarray:
+    """The counts of n draws from each row of `p`, which has shape (1 or size, K): int64 of shape (size, K).
+
+    Exact in law, at a cost that is bounded in n. A row may miss a sum of 1 by rounding, and is rescaled.
+    """
+    p = _rows(p, size, "p")
+    if not (0 <= n <= MOST_TRIALS and n == int(n)):
+        raise ValueError(f"n must be a whole number from 0 to {MOST_TRIALS:.0e}, not {n}")
+    if not stream.are_laws(p):
+        raise ValueError("each row of p must be probabilities that sum to 1")
+    out = np.empty((size, p.shape[1]), np.int64)
+    # A lone row may be one draw of a prior, whose tables would never be used again.
+    tables = alias.tables(int(n), p[0]) if len(p) == 1 < size else None
+    if tables is None:
+        _advance(rng, stream.multinomials_by_halves, out, int(n), p)
+    elif isinstance(tables, alias.PairTable):
+        _advance(rng, stream.pairs_by_table, out, int(n), *tables)
+    else:
+        _advance(rng, stream.multinomials_by_tables, out, int(n), *tables)
+    return out
+
+
+def binomial(rng: np.random.Generator, n: ArrayLike, p: ArrayLike) -> np.ndarray:
+    """One exact Binomial(n, p) draw for each entry of `n` and `p` broadcast together, as int64."""
+    n, p = np.asarray(n), np.asarray(p)
+    if not ((n >= 0) & (n <= MOST_TRIALS) & (n == np.floor(n))).all():
+        raise ValueError(f"n must be whole numbers from 0 to {MOST_TRIALS:.0e}")
+    if not ((p >= 0) & (p <= 1)).all():
+        raise ValueError("p must lie between 0 and 1")
+    trials, chances = (each.astype(float, order="C") for each in np.broadcast_arrays(n, p))
+    out = np.empty(trials.shape)
+    _advance(rng, stream.binomials, out.ravel(), trials.ravel(), chances.ravel())
+    return out.astype(np.int64)
 
 
 def _rows(values: np.ndarray, size: int, name: str) -> np.ndarray:
