@@ -23,7 +23,7 @@ class Comparison(NamedTuple):
     note: str
 
 
-def compare(first: Tally, second: Tally, *, statistic: str = "mean") -> Comparison:
+def compare(first: Tally, second: Tally, *, statistic: str = "mean", binary: bool = False) -> Comparison:
     """First minus second and first over second, with 95% intervals; NaN where there is none.
 
     The groups are independent batches of pairs: Student's interval for the difference, Fieller's for the
@@ -49,7 +49,7 @@ def compare(first: Tally, second: Tally, *, statistic: str = "mean") -> Comparis
 
     gaps = np.abs(first.groups - second.groups)
     differing = np.count_nonzero(gaps > ROUNDING * np.abs(first.groups))
-    binary = first.nonzero == first.ones and second.nonzero == second.ones and first.ones + second.ones > 0
+    binary = binary or first.nonzero + second.nonzero == first.ones + second.ones > 0
     if not differing and not binary:
         return without_intervals("the losses never differed; a rare difference would go unseen")
     covariance = _covariance(first, second)
@@ -63,13 +63,15 @@ def compare(first: Tally, second: Tally, *, statistic: str = "mean") -> Comparis
 
     point = student_point(groups - 1, ALPHA)
     ratios = _fieller(first.mean, second.mean, point**2 * covariance)
+    if binary or statistic == "rms":
+        ratios = (max(ratios[0], 0.0), ratios[1])
     gradient = np.array([1.0, 0.0])
     if statistic == "rms":
-        ratios = (math.sqrt(max(ratios[0], 0.0)), math.sqrt(ratios[1]))
+        ratios = (math.sqrt(ratios[0]), math.sqrt(ratios[1]))
         if one.value and other.value:
             gradient = np.array([1.0, -difference / other.value]) / (2 * one.value)
-        else:
-            gradient /= one.value + other.value
+        else:  # the root has no slope at 0, so take the chord, out to the margin if both are 0
+            gradient /= one.value + other.value or math.sqrt(point * math.sqrt(covariance[0, 0]))
     arm = point * math.sqrt(max(gradient @ covariance @ gradient, 0.0))
     return Comparison(difference, difference - arm, difference + arm, ratio, *ratios, note)
 

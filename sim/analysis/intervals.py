@@ -136,7 +136,7 @@ def _varying(tally: Tally, deviation: float, maximum: float, weighted: bool) -> 
     if maximum < math.inf and 0 <= mean <= maximum:
         low, high = max(low, 0.0), min(high, maximum)
     doubt = _doubt(tally, skew, maximum, weighted)
-    limits = no_limits if doubt else partial(_far_limits, mean, se, skew, count)
+    limits = no_limits if doubt else partial(_far_limits, mean, se, skew, count, float(tally.largest[0]))
     return Estimate(mean, se, low, high, tally.replicates, limits, trusted=not doubt, note=doubt)
 
 
@@ -178,11 +178,14 @@ def _gamma_interval(mean: float, se: float, step: float) -> tuple[float, float]:
     return point(mean, se**2, ALPHA / 2), point(mean + step, se**2 + step**2, 1 - ALPHA / 2)
 
 
-def _far_limits(mean: float, se: float, skew: float, count: int, alpha: float) -> tuple[float, float] | None:
+def _far_limits(
+    mean: float, se: float, skew: float, count: int, largest: float, alpha: float
+) -> tuple[float, float] | None:
     """Score limits for a loss whose spread grows with its mean, as in a gamma family.
 
     A sample that misses the long tail understates the mean, the spread and the skewness together. So each
     side assumes more skewness against it than was seen, and takes no credit for skewness in its favour.
+    The upper limit also allows for as many losses like the largest as could have been missed altogether.
     """
     if count < FEWEST_FOR_LIMITS:
         return None
@@ -190,7 +193,8 @@ def _far_limits(mean: float, se: float, skew: float, count: int, alpha: float) -
     below, above = (1 - point * (max(seen, 0) + 1 / math.sqrt(count)) / 2 for seen in (-skew, skew))
     if min(below, above) < 0.4:
         return None
-    return mean - point * se / below, mean + point * se / above
+    missed = -math.log(alpha) * (largest - mean) / count
+    return mean - point * se / below, mean + point * se / above + missed
 
 
 def _root(square: Estimate) -> Estimate:

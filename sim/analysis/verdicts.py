@@ -17,8 +17,8 @@ Verdict = Literal["consistent", "inconsistent", "inconclusive"]
 
 SHORTEST = 4.0  # the least ratio of the ends of a range that gets a verdict
 SURE = 3.0  # standard errors
-SLOWEST_DECAY = 0.2  # a lower-order term is taken to fade at least as fast as this power
-LOG_TOLERANCE = 6.0  # times the tolerance: the share by which a claimed log's power may be off
+NARROW_GAP = 0.3  # in the exponent: one that a slowly fading term could open
+LOG_TOLERANCE = 8.0  # times the tolerance: how far off a log's power may be, or that share of a power below 1
 STRAY_LOG = 3.0  # times the tolerance: the least power of an unclaimed log that is worth a doubt
 FURTHER = "extend the range towards the limit"
 
@@ -75,7 +75,7 @@ def decide(
                 f"the measurement over the claim keeps {'rising' if sign > 0 else 'falling'}",
             )
     if fitted.start:
-        return "inconclusive", f"the local exponent is still changing: {FURTHER}"
+        return "inconclusive", f"the local exponent is still changing: {FURTHER}, or add replicates"
     room = tolerance - max(sign * fitted.slope.value for sign in signs)
     if room < 0 and -room > fitted.slope.se:
         return "inconclusive", f"the exponent may be off the claim: add replicates, and {FURTHER}"
@@ -93,13 +93,18 @@ def _reach(fitted: Trend, signs: tuple[int, ...]) -> float:
 
 def _late_doubt(points: Points, fitted: Trend, signs: tuple[int, ...], tolerance: float) -> str:
     """Precise early points must not vouch for late ones that say otherwise."""
-    if not fitted.start and any(sign * points.halves()[1].value > tolerance for sign in signs):
+    if fitted.start:
+        return ""  # the interval already takes them in
+    early, late = points.halves()
+    drift = late.value - early.value
+    ahead = late.value + (drift if abs(drift) > Z * points.error(late.weights - early.weights) else 0.0)
+    if any(sign * ahead > tolerance for sign in signs):
         return f"the points nearest the limit may be leaving the claim: add replicates, and {FURTHER}"
     return ""
 
 
 def _log_doubt(log: LogFit, signs: tuple[int, ...], tolerance: float) -> str:
-    if _reach(log.excess, signs) <= LOG_TOLERANCE * tolerance * abs(log.expected):
+    if _reach(log.excess, signs) <= LOG_TOLERANCE * tolerance * min(abs(log.expected), 1.0):
         return ""
     power = log.expected + log.excess.slope.value
     return (
@@ -134,14 +139,17 @@ def _excuse(path: Path, fitted: Trend, sign: int, tolerance: float) -> str:
     early, late = points.halves(start)
     drift = sign * (late.value - early.value)
     noise = points.error(late.weights - early.weights)
-    if drift < -BENT * noise:
+    notable = BENT * noise
+    if gap < NARROW_GAP:  # then a hint is enough, if it closes 1% of the gap for each factor of e
+        notable = min(notable, max(noise, 0.01 * gap * (late.centre - early.centre)))
+    if drift < -notable:
         return f"the local exponent drifts towards the claim: {FURTHER}"
     if drift > max(BENT * noise, gap / 10):
         return f"the local exponent is still moving away from the claim: {FURTHER}"
     if gap - SURE * fitted.slope.se + sign * float(fitted.slope.weights @ path.factor) <= tolerance:
         return f"the gap is no more than the claim's log factor: {FURTHER}, or try the claim without it"
-    # Where the slope would end, if the change between the halves were a slowly fading term.
-    ahead = 1 / math.expm1(SLOWEST_DECAY * (late.centre - early.centre))
+    # Where the slope would end, if the change between the halves were a term fading at half the gap's rate.
+    ahead = 1 / math.expm1(min(gap, 1.0) / 2 * (late.centre - early.centre))
     weights = late.weights + ahead * (late.weights - early.weights)
     if sign * float(weights @ points.y) < 2.5 * points.error(weights):
         return f"the exponent is off, but noise could hide a drift towards it: add replicates, or {FURTHER}"
