@@ -18,7 +18,7 @@ Verdict = Literal["consistent", "inconsistent", "inconclusive"]
 SHORTEST = 4.0  # the least ratio of the ends of a range that gets a verdict
 SURE = 3.0  # standard errors
 NARROW_GAP = 0.3  # in the exponent: one that a slowly fading term could open
-LOG_TOLERANCE = 8.0  # times the tolerance: how far off a log's power may be, or that share of a power below 1
+LOG_TOLERANCE = 8.0  # times the tolerance: the share by which a log's power, up to 3/4, may be off
 STRAY_LOG = 3.0  # times the tolerance: the least power of an unclaimed log that is worth a doubt
 FURTHER = "extend the range towards the limit"
 
@@ -104,7 +104,7 @@ def _late_doubt(points: Points, fitted: Trend, signs: tuple[int, ...], tolerance
 
 
 def _log_doubt(log: LogFit, signs: tuple[int, ...], tolerance: float) -> str:
-    if _reach(log.excess, signs) <= LOG_TOLERANCE * tolerance * min(abs(log.expected), 1.0):
+    if _reach(log.excess, signs) <= LOG_TOLERANCE * tolerance * min(abs(log.expected), 0.75):
         return ""
     power = log.expected + log.excess.slope.value
     return (
