@@ -7,6 +7,7 @@ import operator
 import re
 import sys
 import unicodedata
+import warnings
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from itertools import pairwise
@@ -62,7 +63,7 @@ _FUNCTIONS: dict[str, tuple[Callable[..., float], int, float]] = {
     "max": (max, 2, math.inf),
     "abs": (abs, 1, 1),
 }
-_SYNONYMS = {"ln": "log", "ceiling": "ceil", "Inf": "inf", "INF": "inf", "∞": "inf", "π": "pi"}
+_FUNCTION_SYNONYMS = {"ln": "log", "ceiling": "ceil"}
 _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -85,15 +86,21 @@ _COMPARISONS = _EQUALITIES | {
     ast.GtE: operator.ge,
 }
 _SYMBOLS = {"^": "**", "−": "-", "–": "-", "×": "*", "·": "*", "≤": "<=", "≥": ">=", "≠": "!=", "²": "**2"}
+_SPELLINGS = _SYMBOLS | {"Inf": "inf", "INF": "inf", "∞": "inf", "π": "pi"}
 
 # A quoted word, a name, a symbol that Python spells otherwise, or a whole number's leading zeros.
 _TOKEN = re.compile(
     rf"""'[^']*'|"[^"]*"|(?<![\w.])[^\W\d²][^\W²]*|[∞{"".join(_SYMBOLS)}]|(?<![\w.])0+(?=\d)"""
 )
 _ESCAPE = "__keyword"
-_COMMAS = "write numbers with a decimal point and no thousands separator (0.5, 1000), and a list as [10, 100]"
+# A comma outside parentheses, or one inside them that could belong to a number.
+_STRAY_COMMA = r"^[^('\"]*[,;]|\d,0\d|[(,]\s*(\d{1,3},\d{3}\b|\d+,\d+\s*[,)])"
+_COMMAS = (
+    "write numbers with no decimal comma or thousands separator (0.5, 1000), a list in brackets ([10, 100]), "
+    "and a space after each comma between arguments"
+)
 _HINTS = (
-    (r"^[^(]*[,;]|[(,]\s*\d{1,3},\d{3}\b", _COMMAS),
+    (_STRAY_COMMA, _COMMAS),
     (r"\d\s*(:|\.\.|to\b)\s*\d", "write a range as {from: 1, to: 30, step: 1}"),
     (r"\d[\s']\d", "write a number with no separator (1000), and a list as [10, 100]"),
     (r"%$", "write a percentage as a fraction, such as 0.05"),
@@ -108,24 +115,25 @@ def _as_python(token: re.Match[str]) -> str:
         return ""
     if keyword.iskeyword(text) and text not in ("and", "or", "not", "True", "False"):
         return text + _ESCAPE
-    return _SYMBOLS.get(text) or _SYNONYMS.get(text, text)
+    return _SPELLINGS.get(text, text)
 
 
 def _parse(text: str) -> ast.expr:
     try:
-        tree = ast.parse(_TOKEN.sub(_as_python, text), mode="eval").body
+        with warnings.catch_warnings(action="error"):  # Python only warns of `2inf`
+            tree = ast.parse(_TOKEN.sub(_as_python, text), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         hint = next((hint for pattern, hint in _HINTS if re.search(pattern, text)), None)
         if text.count("(") != text.count(")"):
             hint = "its parentheses do not match"
         raise FormulaError(hint or "it is not a number or a formula") from None
-    if isinstance(tree, ast.Tuple) or re.search(_HINTS[0][0], text):
+    if isinstance(tree, ast.Tuple) or re.search(_STRAY_COMMA, text):
         raise FormulaError(_COMMAS)
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):
             node.id = node.id.removesuffix(_ESCAPE)
         elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
-            node.func.id = node.func.id.lower()
+            node.func.id = _FUNCTION_SYNONYMS.get(node.func.id.lower(), node.func.id.lower())
     return tree
 
 

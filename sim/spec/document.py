@@ -41,7 +41,8 @@ class Document:
         """An error at the nearest place to `where` that the source has."""
         path = _nearest(self.data, where)
         for place, override in reversed(self.overridden):
-            if path[: len(place)] == place:
+            made_by_it = self.file is not None and path == place[:1] and path not in self.lines
+            if made_by_it or path[: len(place)] == place:
                 return SpecError(f"--set {override}: {message}")
         if self.file is None:
             return SpecError(f"spec{''.join(f'[{step!r}]' for step in path)}: {message}")
@@ -127,6 +128,6 @@ def _nearest(node: Any, where: Where) -> Where:
         if isinstance(step, int):
             return _nearest(node, rest)
         key = canonical(step, map(str, node))
-        if key in node:
+        if key is not None and key in node:
             return (key, *_nearest(node[key], rest))
     return ()

@@ -11,7 +11,6 @@ from sim.errors import UsageError, unknown
 from sim.formula import CONSTANTS, Formula
 from sim.model import Parameter
 from sim.results import COLUMNS
-from sim.spec import limits
 from sim.spec.document import Document
 from sim.spec.fields import Where, listed
 from sim.spec.names import canonical, spelled
@@ -24,6 +23,8 @@ _RESERVED = {
     **dict.fromkeys((*CONSTANTS, "and", "or", "not"), "part of the language of formulas"),
 }
 _WORD = re.compile(r"[^\W\d]\w*(?:[-. ][^\W\d]\w*)*")
+_NUMBER = r"\d*\.?\d+(?:[eE][-+]?\d+)?"
+_DASHED = re.compile(rf"(?P<left>-?{_NUMBER})(?P<space> *)[-–−](?P<right>{_NUMBER})")
 _QUOTED = re.compile(r"'([^']*)'")
 
 
@@ -35,8 +36,6 @@ class Entries:
     ) -> None:
         self.document, self.index, self.parameters, self.plugin_names = document, index, parameters, names
         grid = document.spec.sweep[index]
-        if len(grid) > limits.ENTRIES:
-            raise document.error(("sweep", index), f"a sweep may have at most {limits.ENTRIES} entries")
         valid = {*parameters, *names}
         written_out = {*grid, *document.spec.searched}
         self.searched = {_usual(name, valid, grid) for name in document.spec.searched}
@@ -81,8 +80,8 @@ class Entries:
             fault = f"duplicate entry: '{key}' and '{self.written[twin]}' are the same name"
         elif not name.isidentifier():
             fault = f"'{key}' cannot name a sweep entry: use letters, digits and underscores"
-        elif name in _RESERVED:
-            fault = f"'{key}' cannot name a sweep entry, because it is {_RESERVED[name]}"
+        elif role := _RESERVED.get(name) or _RESERVED.get(canonical(name, CONSTANTS) or ""):
+            fault = f"'{key}' cannot name a sweep entry, because it is {role}"
         else:
             self.written[name] = key
             return
@@ -122,6 +121,12 @@ class Entries:
             return quoted[1]
         if text.lower() in FLAG_WORDS or (words and (name in self.parameters or _WORD.fullmatch(text))):
             return text
+        dash = _DASHED.fullmatch(text)
+        if dash and (dash["space"] or 0 <= float(dash["left"]) < float(dash["right"])):
+            raise UsageError(
+                f"'{text}' could be a range, two numbers or a subtraction. Write {{from: ..., to: ..., "
+                "points: ...}, a list with commas, or a space on each side of the minus sign"
+            )
         formula = Formula(text)
         if not formula.names:
             return formula({})

@@ -34,14 +34,14 @@ def portable(value: Any) -> Any:
 def _size(value: Any, where: Where, seen: dict[tuple[int, int], int]) -> int:
     if len(where) > limits.NESTING:
         raise Fault(f"lists and mappings are nested more than {limits.NESTING} deep", *where)
-    if isinstance(value, Mapping | list | tuple):
+    if isinstance(value, list | tuple | range) and value[limits.VALUES : limits.VALUES + 1]:
+        size = limits.VALUES + 1
+    elif isinstance(value, Mapping | list | tuple | range):
         key = id(value), len(where)
         if key not in seen:
             items = value.items() if isinstance(value, Mapping) else enumerate(value)
             seen[key] = 1 + sum(_size(item, (*where, step), seen) for step, item in items)
         size = seen[key]
-    elif isinstance(value, range):
-        size = len(value[: limits.VALUES + 1])
     else:
         size = math.prod(getattr(value, "shape", ()))
     if size > limits.VALUES:

@@ -52,7 +52,7 @@ class Range(Section):
         if self.scale == "log":
             return without_dust((math.log(self.stop) - math.log(self.start)) / math.log(step))
         steps = (_as_written(self.stop) - _as_written(self.start)) / _as_written(step)
-        return without_dust(float(max(-1e300, min(steps, 1e300))))
+        return without_dust(float(steps) if abs(steps) < 1e300 else (1e300 if steps > 0 else -1e300))
 
     def _linear(self) -> list[float]:
         # Exact arithmetic on the decimals as written, so that three steps of 0.1 give 0.3.

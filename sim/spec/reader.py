@@ -33,6 +33,8 @@ _NULLS = ("~", "null", "Null", "NULL")
 # Numbers joined by bare commas, that one number with thousands separators or a decimal comma would explain.
 _ONE_NUMBER = re.compile(r"[-+−]?(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d{3})*,\d+(?:[eE][-+]?\d+)?)")
 _PADDED = re.compile(r"\d,0\d")
+# YAML folds an item that is indented too far into the one above, which would make "5 - 2" of 5 and 2.
+_STRAY_ITEM = re.compile(r"\n *-")
 
 
 class LineFault(UsageError):
@@ -99,7 +101,7 @@ class _Builder:
         self.anchors: dict[str, Any] = {}
 
     def document(self) -> Any:
-        found = []
+        found: list[Any] = []
         for event in self.events:
             if isinstance(event, events.NodeEvent) and not _is_blank(event):
                 if found:
@@ -118,6 +120,9 @@ class _Builder:
         if event.tag is not None:
             raise _fault(event, "YAML tags are not supported. Quote text that starts with '!'")
         if isinstance(event, events.ScalarEvent):
+            source = self.text[event.start_mark.index : event.end_mark.index]
+            if _is_plain(event) and _STRAY_ITEM.search(source):
+                raise _fault(event, "the next line could be a list item or a subtraction. Line up the dashes")
             result = _scalar(event)
         elif isinstance(event, events.SequenceStartEvent):
             result = self.sequence(event, path)
@@ -162,9 +167,10 @@ class _Builder:
                 raise _fault(key, f"'{name}' is empty: {advice}")
             if name in result:
                 raise _fault(key, f"duplicate key '{name}' (first on line {self.lines[*path, name]})")
-            if start.flow_style and _is_plain(event) and self.rejoin(event):
-                if not _is_blank(next(self.events)):  # the last piece was parsed as a key
-                    raise _fault(event, f"put quotes around the value of '{name}'")
+            # The last piece of a split formula was parsed as a key, so a blank value follows it.
+            was_split = start.flow_style and _is_plain(event) and self.rejoin(event)
+            if was_split and not _is_blank(next(self.events)):
+                raise _fault(event, f"put quotes around the value of '{name}'")
             previous = getattr(event, "value", "")
             self.lines[*path, name] = key.start_mark.line + 1
             result[name] = self.value(event, (*path, name))

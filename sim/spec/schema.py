@@ -45,7 +45,7 @@ from sim.spec.fields import (
 )
 from sim.spec.names import canonical
 from sim.spec.ranges import Range, Scale
-from sim.spec.values import number, shown
+from sim.spec.values import shown
 
 Side = Literal["equal", "at_most", "at_least"]
 Fraction = Annotated[float, Field(gt=0, lt=1), REAL, OR_TEXT]
@@ -69,7 +69,7 @@ class Choice(Section):
 
     use: Reference | None = None
     name: Name | None = None
-    options: dict[str, Any] = {}
+    options: dict[str, Any] = Field({})
 
     @classmethod
     def spelled_out(cls, value: Any) -> Any:
@@ -226,7 +226,7 @@ def _plot(value: Any) -> Any:
             plot[key] = [fields.name(name) for name in listed(item)]
         elif key in ("xscale", "yscale", "kind", "table"):
             plot[key] = str(item).lower()
-        elif key != "where":
+        elif Plot.model_fields[key].annotation == str | None:
             plot[key] = fields.label(item)
     return plot
 
@@ -234,14 +234,11 @@ def _plot(value: Any) -> Any:
 def _grid(value: Any) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise Fault(f"expected entries such as `n: [10, 100]`, not {shown(value)}")
+    if len(value) > limits.ENTRIES:
+        raise Fault(f"a sweep may have at most {limits.ENTRIES} entries")
     if not value:
         raise Fault("it is empty: give at least one entry, such as `n: [10, 100]`")
     return value
-
-
-def _seed(value: Any) -> Any:
-    """Unlike counts, seeds may be longer than 64 bits."""
-    return number("the value", value)
 
 
 _ENTRY = {"anyOf": [_VALUE, {"$ref": "#/$defs/Range"}]}
@@ -285,7 +282,7 @@ class Spec(Section):
     precision: Fraction | None = Field(
         None, description="The relative standard error to reach, such as 0.01."
     )
-    seed: Annotated[int, Field(ge=0), BeforeValidator(_seed), OR_TEXT] = Field(
+    seed: Annotated[int, Field(ge=0), REAL, OR_TEXT] = Field(
         0, description="The same seed gives the same numbers."
     )
     rate: (

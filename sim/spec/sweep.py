@@ -36,8 +36,8 @@ def expand(document: Document, parameters: Mapping[str, Parameter], names: Colle
     the others get its default.
     """
     parts = [Entries(document, index, parameters, names) for index in range(len(document.spec.sweep))]
-    _check_size(document, parts)
     order = list(dict.fromkeys(name for part in parts for name in part.items))
+    _check_size(document, parts, len(order))
     searched = {name for part in parts for name in part.searched}
     defaults = {
         name: parameter.default
@@ -65,12 +65,15 @@ def expand(document: Document, parameters: Mapping[str, Parameter], names: Colle
     return Grid(points, order, [name for name in order if name not in formulas], formulas)
 
 
-def _check_size(document: Document, parts: list[Entries]) -> None:
+def _check_size(document: Document, parts: list[Entries], entries: int) -> None:
+    if entries > limits.ENTRIES:
+        raise document.error(("sweep",), f"a sweep may have at most {limits.ENTRIES} entries")
+    most = min(limits.GRID_POINTS, limits.GRID_VALUES // entries)
     total = sum(part.points() for part in parts)
-    if total > limits.GRID_POINTS:
+    if total > most:
         part = max(parts, key=Entries.points)
         count = f"{total:,}" if total < 10**15 else f"{Decimal(total):.1e}"
-        message = f"the grid has {count} points, and the limit is {limits.GRID_POINTS:,}"
+        message = f"the grid has {count} points, and the limit is {most:,}"
         raise document.error(part.where(max(part.items, key=part.size)), message)
 
 

@@ -84,10 +84,12 @@ def _untyped(name: str, value: Any) -> Any:
     if isinstance(value, bool):
         return value
     if isinstance(value, str):
+        if value.lower() in ("true", "false"):
+            return FLAG_WORDS[value.lower()]
         # As a word, "no" would count as true in a plug-in's `if`.
         if value.lower() in FLAG_WORDS:
             raise UsageError(
-                f"{name}: '{value}' could be a flag or a word. Write true, false or another word"
+                f"{name} is '{value}', which could be a flag or a word. Write true, false or another word"
             )
         return value
     if isinstance(value, list | tuple):
@@ -97,8 +99,11 @@ def _untyped(name: str, value: Any) -> Any:
 
 
 def _element(name: str, item: Any) -> Any:
-    """Inside a plug-in's list, text that starts like a number is one, such as `1/3`."""
-    return number(name, item) if isinstance(item, str) and not item[:1].isalpha() else item
+    """Inside a plug-in's list, text such as `1/3` or `sqrt(2)` is a number."""
+    numeric = isinstance(item, str) and (
+        not item[:1].isalpha() or "(" in item or item in ("inf", "pi", "nan")
+    )
+    return number(name, item) if numeric else item
 
 
 def _in_range(name: str, value: float, parameter: Parameter) -> float:
