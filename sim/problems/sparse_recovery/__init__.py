@@ -2,8 +2,8 @@
 
 The summary is the sample mean, of shape (d,); raw data have shape (n, d). An estimator returns an index
 (if k = 1), k indices in any order, or a boolean or 0/1 mask of length d; only a mask can hold more or fewer
-than k coordinates. The target that a loss gets is an integer array of the k indices, in rising order.
-The curves are stated in s = μ√n/σ, the signal in standard errors.
+than k coordinates. A loss gets the estimate as it was returned, and as its target an integer array of the
+k true indices, in rising order. The curves are stated in s = μ√n/σ, the signal in standard errors.
 """
 
 from sim.model import Defaults, Parameter, Problem, Rate, Truth, Use

@@ -9,17 +9,19 @@ from sim.model import Estimator
 
 
 def argmax(data: np.ndarray, k: int) -> np.ndarray:
-    """The k coordinates with the largest sample means: the maximum likelihood estimate."""
+    """The indices of the k largest sample means, in no set order: the maximum likelihood estimate."""
+    # Ties go by position, which says nothing about a support drawn uniformly.
+    if k > 1:
+        return np.argpartition(data, -k, axis=1)[:, -k:]
     from sim.problems.sparse_recovery import loops
 
-    data = kernels.arrays.frozen(data)
-    return loops.argmax(data.view(np.int64))[:, None] if k == 1 else loops.top_k(data, k)
+    return loops.argmax(kernels.arrays.frozen(data).view(np.int64))[:, None]
 
 
 def above_threshold(
     data: np.ndarray, d: int, k: int, n: int, mu: float, sigma: float, threshold: float | None = None
 ) -> np.ndarray:
-    """The coordinates whose sample means exceed `threshold`, however many they are.
+    """A boolean mask of the coordinates whose sample means exceed `threshold`, however many they are.
 
     The default, μ/2 + σ² log(d/k - 1)/(nμ), is the threshold with the least Hamming risk.
     """

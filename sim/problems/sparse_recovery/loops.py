@@ -69,31 +69,6 @@ def _ordered(bits: int) -> int:
 
 
 @numba.njit(nogil=True, cache=True)
-def top_k(values: np.ndarray, k: int) -> np.ndarray:
-    """The indices of each row's k largest entries, kept in a heap with the least of them at the root."""
-    size, d = values.shape
-    best = np.zeros((size, k), np.int64)
-    heap = np.empty(k + 1)
-    for row in range(size):
-        heap[:k] = -np.inf
-        heap[k] = np.inf
-        least = -np.inf
-        for j in range(d):
-            value = values[row, j]
-            if value > least:
-                at, child = 0, 1
-                while child < k:
-                    child += heap[child + 1] < heap[child]
-                    if heap[child] >= value:
-                        break
-                    heap[at], best[row, at] = heap[child], best[row, child]
-                    at, child = child, 2 * child + 1
-                heap[at], best[row, at] = value, j
-                least = heap[0]
-    return best
-
-
-@numba.njit(nogil=True, cache=True)
 def index_distances(chosen: np.ndarray, support: np.ndarray, d: int, cap: int, out: np.ndarray) -> int:
     """Write the Hamming distances, up to `cap`. Return the first row that is no k-subset, or -1."""
     size, k = support.shape
