@@ -30,3 +30,4 @@ class Plot(BaseModel):
     title: str | None = None
     xlabel: str | None = None
     ylabel: str | None = None
+    math: bool = Field(False, description="Typeset what stands between dollar signs in the title and labels.")

@@ -1,12 +1,14 @@
 """A plot with every choice made, and its numbers ready to draw."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.mathtext import MathTextParser
 
 from sim.errors import UsageError
 from sim.formula import Formula
@@ -30,6 +32,11 @@ class Panel:
     quantity: str
     points: pd.DataFrame
     curves: pd.DataFrame
+
+    @property
+    def leading(self) -> pd.DataFrame:
+        """What sets the axes: the measurements, if there are any."""
+        return self.points if len(self.points) else self.curves
 
 
 @dataclass(frozen=True)
@@ -83,13 +90,25 @@ def build(results: Results, plot: Plot) -> Chart:
             own_points, own_curves = _with_y(own_points, own_curves, y, selection.table, results)
         shown = [name for name in setting if name != "loss" and len(rows.levels(leading[name])) > 1]
         title = ", ".join(labels.setting(name, setting[name], manifest) for name in shown)
-        ylabel = ylabel if plot.ylabel is None else labels.literal(plot.ylabel)
+        ylabel = ylabel if plot.ylabel is None else written(plot.ylabel, plot)
         panels.append(Panel(title, ylabel, quantity, own_points, own_curves))
     if plot.xlabel is not None:
-        xlabel = labels.literal(plot.xlabel)
+        xlabel = written(plot.xlabel, plot)
     else:
         xlabel = "" if layout.x == "estimator" else labels.axis(layout.x, manifest)
-    return Chart(results, plot, layout, panels, xlabel, categories, _caption(leading, layout, results))
+    caption = _caption(leading, layout, results, heatmap=plot.kind == "heatmap")
+    return Chart(results, plot, layout, panels, xlabel, categories, caption)
+
+
+def written(text: str, plot: Plot) -> str:
+    """A title or label from the user, which is plain text unless the plot asks for mathematics."""
+    if not plot.math:
+        return labels.literal(text)
+    try:
+        MathTextParser("path").parse(text.replace("\n", " ") or " ")
+    except ValueError as error:
+        raise UsageError(f"cannot typeset '{text}': {str(error).splitlines()[-1]}") from None
+    return text
 
 
 def evaluate(formula: str, frame: pd.DataFrame, manifest: Manifest) -> np.ndarray:
@@ -161,7 +180,7 @@ def _with_x(
 
 def _measured_names(table: str, manifest: Manifest) -> list[str]:
     """What a `y` formula may call the measurement."""
-    return ["risk", "value", *(manifest["searched"][:1] if table == "thresholds" else [])]
+    return ["value", "risk", *(manifest["searched"][:1] if table == "thresholds" else [])]
 
 
 def _with_y(
@@ -209,15 +228,16 @@ def _ylabel(y: str | None, quantity: str, selection: Selection, manifest: Manife
         remarks = [*remarks, "oracle-tuned"]
     aliases = _measured_names(selection.table, manifest)
     if y is not None and y not in aliases:
-        if set(aliases) & set(Formula(y).names):
-            remarks = (
-                [quantity, *remarks] if selection.table == "thresholds" else [f"risk: {quantity}", *remarks]
-            )
-        quantity = labels.axis(y, manifest)
+        symbols = manifest["symbols"]
+        if re.fullmatch(r"\$[^$]+\$", quantity):
+            symbols = symbols | dict.fromkeys(aliases, quantity[1:-1])
+        elif selection.table == "thresholds" or labels.statistic(manifest) or len(manifest["losses"]) > 1:
+            remarks = [quantity, *remarks] if set(aliases) & Formula(y).names else remarks
+        quantity = f"${labels.mathtext(y, symbols)}$"
     return "\n".join([quantity, *(f"({remark})" for remark in remarks)])
 
 
-def _caption(leading: pd.DataFrame, layout: Layout, results: Results) -> str:
+def _caption(leading: pd.DataFrame, layout: Layout, results: Results, *, heatmap: bool) -> str:
     manifest = results.manifest
     fixed = {
         name: values[0]
@@ -228,5 +248,8 @@ def _caption(leading: pd.DataFrame, layout: Layout, results: Results) -> str:
         truths = rows.levels(getattr(results, layout.selection.table)["truth"])
         fixed |= {"truth": truths[0]} if len(truths) == 1 and manifest["spec"].get("truth") else {}
     fixed.pop(layout.x, None)
+    estimators = rows.levels(layout.selection.points["estimator"])
+    if len(estimators) == 1 and (heatmap or rows.varying(leading, layout.series)):
+        fixed = {"estimator": estimators[0]} | fixed
     settings = ", ".join(labels.setting(name, value, manifest) for name, value in fixed.items())
     return "; ".join(filter(None, [settings, *layout.notes]))

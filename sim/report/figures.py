@@ -14,8 +14,8 @@ from pydantic import ValidationError
 
 from sim.errors import UsageError
 from sim.plot_spec import Plot
-from sim.report import defaults, heatmap, labels, lines, rows, style
-from sim.report.chart import Chart, build
+from sim.report import defaults, heatmap, legend, lines, rows, style
+from sim.report.chart import Chart, build, written
 from sim.report.pens import Pens
 from sim.results import Results
 
@@ -68,10 +68,8 @@ def plot(results: Results, ax: Axes | None = None, preset: str = "paper", **keys
     if len(chart.panels) > 1:
         names = ", ".join(chart.layout.panels)
         raise UsageError(f"one `ax` holds one panel: fix {names} with `where`, or move them to `series`")
-    handles, texts = _draw(chart, [ax], 1, 1.3).entries()
+    legend.beside(ax, _draw(chart, [ax], 1, 1.3).sections())
     ax.set_title("\n".join(filter(None, [_heading(chart), chart.caption])))
-    if handles:
-        ax.legend(handles, texts, loc="upper left", bbox_to_anchor=(1.12, 1), frameon=False)
     return ax.figure.figure
 
 
@@ -105,7 +103,7 @@ def _file_stem(chart: Chart) -> str:
 
 
 def _heading(chart: Chart) -> str:
-    title = labels.literal(textwrap.shorten(chart.plot.title or "", 200))
+    title = written(textwrap.shorten(chart.plot.title or "", 300), chart.plot)
     return title if chart.results.manifest["complete"] else f"{INCOMPLETE}{': ' if title else ''}{title}"
 
 
@@ -116,7 +114,7 @@ def _draw(chart: Chart, axes: Sequence[Axes], columns: int, unit: float) -> Pens
         if index + columns >= len(axes):
             ax.set_xlabel(chart.xlabel)
         if index % columns == 0 or panel.ylabel != chart.panels[index - 1].ylabel:
-            ax.set_ylabel(panel.ylabel)
+            ax.set_ylabel(style.upright(panel.ylabel))
         elif (ax.get_ylim(), ax.get_yscale()) == (axes[index - 1].get_ylim(), axes[index - 1].get_yscale()):
             ax.tick_params(labelleft=False)
     return pens
@@ -138,12 +136,13 @@ def _figure(chart: Chart, preset: style.Preset) -> Figure:
         grid = figure.add_gridspec(lines_of_panels, columns)
         axes = [figure.add_subplot(grid[divmod(index, columns)]) for index in range(count)]
         pens = _draw(chart, axes, columns, preset.font / 9)
-        extra = _legend(figure, pens, chart.caption if count > 1 else "")
+        extra = legend.below(figure, pens.sections(), chart.caption if count > 1 else "")
         if count == 1:
             axes[0].set_title(chart.caption, wrap=True)
         if heading := _heading(chart):
             colour = style.INK if chart.results.manifest["complete"] else style.ALARM
-            wrapped = textwrap.fill(heading, int(width * 72 / (0.62 * preset.font)))
+            letters = int(width * 72 / (0.62 * preset.font))
+            wrapped = heading if chart.plot.math else textwrap.fill(heading, letters)
             extra += figure.suptitle(wrapped, color=colour).get_window_extent().height / figure.dpi
         if preset.height is None:
             figure.set_figheight(round(figure.get_figheight() + extra, 2))
@@ -151,18 +150,3 @@ def _figure(chart: Chart, preset: style.Preset) -> Figure:
         figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
         figure.set_layout_engine(None)
     return figure
-
-
-def _legend(figure: Figure, pens: Pens, title: str) -> float:
-    """Put the legend under the panels, in as many columns as fit, and return its height in inches."""
-    handles, texts = pens.entries()
-    if not handles and not title:
-        return 0.0
-    for depth in range(math.ceil(len(handles) / 6) or 1, len(handles) + 2):
-        columns = max(math.ceil(len(handles) / depth), 1)
-        legend = figure.legend(handles, texts, loc="outside lower center", ncols=columns, title=title or None)
-        box = legend.get_window_extent()
-        if box.width <= 0.98 * figure.bbox.width or columns == 1:
-            break
-        legend.remove()
-    return box.height / figure.dpi

@@ -41,7 +41,7 @@ def draw(chart: Chart, axes: Sequence[Axes], unit: float) -> Pens:
             _paint(ax, chart, _cells(panel), colours, pens, unit)
             _boundaries(ax, chart, panel, level, pens, unit)
         bar = axes[0].figure.colorbar(
-            colours, ax=[ax for ax, _ in alike], label=quantity, pad=0.03, aspect=25
+            colours, ax=[ax for ax, _ in alike], label=style.upright(quantity), pad=0.03, aspect=25
         )
         bar.ax.axhline(level, color=style.INK)
     return pens
@@ -99,7 +99,7 @@ def _paint(
     boxes = np.concatenate(corners)
     faces = colours.to_rgba(np.ma.masked_invalid(cells["value"].to_numpy()))
     mesh = PolyCollection(
-        list(boxes), facecolors=faces, edgecolors="face", lw=0.2, rasterized=len(boxes) > 2000
+        list(boxes), facecolors=faces, edgecolors="face", lw=0.4, rasterized=len(boxes) > 2000
     )
     ax.add_collection(mesh)
     ax.set(xscale="log" if log_x else "linear", yscale="log" if log_y else "linear")
@@ -142,12 +142,14 @@ def _crossing(ax: Axes, curve: pd.DataFrame, level: float) -> list[np.ndarray]:
     places = ax.transScale.transform(curve[["@x", "@y"]].to_numpy(float))
     table = pd.DataFrame({"x": places[:, 0], "y": places[:, 1], "value": curve["value"].to_numpy()})
     table = table[np.isfinite(table).all(axis=1)].sort_values(["x", "y"])
-    x, y = table["x"].unique(), np.unique(table["y"])
-    if len(x) < 2 or len(y) < 2:
+    columns = [column.to_numpy() for _, column in table.groupby("x") if len(column) > 1]
+    if len(columns) < 2:
         return []
-    y = y if len(y) <= 400 else np.linspace(y[0], y[-1], 400)
-    columns = [
-        np.interp(y, one["y"], one["value"], left=np.nan, right=np.nan) for _, one in table.groupby("x")
-    ]
-    generator = contourpy.contour_generator(x, y, np.ma.masked_invalid(columns).T, line_type="Separate")
+    # Neighbouring columns are joined cell to cell, by stretching the shorter ones.
+    steps = np.linspace(0, 1, max(map(len, columns)))
+    x, y, values = (
+        np.array([np.interp(steps, np.linspace(0, 1, len(column)), column[:, part]) for column in columns])
+        for part in range(3)
+    )
+    generator = contourpy.contour_generator(x, y, values, line_type="Separate")
     return [ax.transScale.inverted().transform(np.asarray(path)) for path in generator.lines(level)]

@@ -44,10 +44,7 @@ def free_axes(selection: Selection, manifest: Manifest) -> list[str]:
 
 def running_axis(formula: str, selection: Selection, manifest: Manifest, taken: Sequence[str]) -> str | None:
     """The freely swept entry that moves along a line drawn against `formula`."""
-    reached = names_in(formula, [*selection.entries, *ROLES, *manifest["constants"]])
-    for name in reached:
-        if name in manifest["formulas"]:
-            reached += sorted(set(Formula(manifest["formulas"][name]).names) - set(reached))
+    reached = rows.sources(names_in(formula, [*selection.entries, *ROLES, *manifest["constants"]]), manifest)
     return next(
         (name for name in free_axes(selection, manifest) if name in reached and name not in taken), None
     )

@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from sim.report import rows, scales, slopes, style, theory
+from sim.report import ranges, rows, scales, slopes, style, theory
 from sim.report.chart import Chart, Panel
 from sim.report.pens import MARKS, REGION, Pens, Row
 
-MOST_MARKERS = 40
+MOST_MARKERS, MOST_VERTICES = 40, 2000
 
 
 def draw(chart: Chart, axes: Sequence[Axes], unit: float) -> Pens:
@@ -26,16 +26,11 @@ def draw(chart: Chart, axes: Sequence[Axes], unit: float) -> Pens:
         else theory.choose(panel.curves, panel.points, pens.groups, falls=falls)
         for panel in chart.panels
     ]
-    log_x = _log_x(chart, pens)
-    for ax, panel, own in zip(axes, chart.panels, curves, strict=True):
-        alike = [index for index, other in enumerate(chart.panels) if other.ylabel == panel.ylabel]
-        log_y = _log_y(chart, [chart.panels[index] for index in alike], log_x)
-        limits = _y_range(panel.points, own, pens.groups, log_y)
-        ranges = np.array([_y_range(chart.panels[i].points, curves[i], pens.groups, log_y) for i in alike])
-        shared = (ranges[:, 0].min(), ranges[:, 1].max())
-        spans = np.diff(np.log([*ranges, shared]) if log_y else [*ranges, shared]).ravel()
-        # Panels share a range unless that would flatten one of them.
-        _frame(ax, chart, panel, log_x, log_y, shared if spans.min() > 0.4 * spans[-1] else limits)
+    log_x = ranges.log_x(chart, pens.groups)
+    for ax, panel, own, (log_y, limits) in zip(
+        axes, chart.panels, curves, ranges.y_axes(chart, curves, pens.groups, log_x=log_x), strict=True
+    ):
+        _frame(ax, chart, panel, log_x, log_y, limits)
         _shade(ax, panel.curves, pens, falls)
         for row, line in _lines(own, [*pens.groups, "kind", "estimator", "curve"]):
             _curve(ax, line, row, pens, unit, steps=bool(chart.categories))
@@ -59,62 +54,6 @@ def _lines(frame: pd.DataFrame, keys: list[str]) -> Iterator[tuple[Row, pd.DataF
         yield dict(zip(keys, values, strict=True)), line.sort_values("@x", kind="stable")
 
 
-def _leading(panel: Panel) -> pd.DataFrame:
-    return panel.points if len(panel.points) else panel.curves
-
-
-def _log_x(chart: Chart, pens: Pens) -> bool:
-    if chart.categories or chart.plot.xscale:
-        return not chart.categories and chart.plot.xscale == "log"
-    if any((_leading(panel)["@x"] <= 0).any() for panel in chart.panels):
-        return False
-    lines = [line for _, line in _lines(_leading(chart.panels[0]), [*pens.groups, "loss"])]
-    if chart.plot.kind == "ratio" or slopes.fits(chart, chart.panels[0].points) is not None:
-        return True
-    return bool(lines) and scales.is_geometric(max(lines, key=len)["@x"])
-
-
-def _log_y(chart: Chart, panels: list[Panel], log_x: bool) -> bool:
-    values = np.concatenate([_leading(panel)["@y"] for panel in panels])
-    if chart.plot.yscale:
-        return chart.plot.yscale == "log"
-    claimed = chart.plot.kind == "ratio" or slopes.fits(chart, panels[0].points) is not None
-    return scales.wants_log(values, log_x=log_x, claimed=claimed)
-
-
-def _y_range(points: pd.DataFrame, curves: pd.DataFrame, groups: list[str], log: bool) -> tuple[float, float]:
-    """The measurements set the range. Curves widen it only so far: one that vanishes or soars is cut."""
-    lower = curves[curves["kind"] == "lower"]
-    best = theory.envelope(lower, groups, largest=True)
-    main = pd.concat([best, curves[curves["kind"].isin(["exact", "minimax"])]])
-    data = scales.finite(np.concatenate([points["@y"], points["@high"], points["@low"]]), log=log)
-    if log and len(data):
-        data = data[data >= scales.finite([*points["@y"], *points["@high"]], log=True).min() / 3]
-    if not len(data):
-        data = scales.finite((main if len(main) else curves)["@y"], log=log)
-        data = data[data >= np.median(data) * 1e-8] if log and len(data) else data
-    if not len(data):
-        return (0.1, 1.0) if log else (0.0, 1.0)
-    forward = np.log10 if log else np.asarray
-    low, high = forward(data.min()), forward(data.max())
-    span = max(high - low, 1.0) if log else max(high - min(low, 0), abs(low)) or 1.0
-    for frame, below, above in ((main, 1.0, 0.6), (curves, 0.4, 0.35)):
-        for _, line in frame.groupby("curve"):
-            values = forward(scales.finite(line["@y"], log=log))
-            if line["kind"].iloc[0] == "exact" and len(points):
-                values = values[values >= forward(data.min()) - 0.05 * span]
-            near = values[(values >= forward(data.min()) - below * span)]
-            near = near[near <= forward(data.max()) + above * span]
-            # A curve that dives towards zero is followed only a little way.
-            if len(near) and (len(near) == len(values) or not log or near.max() < low):
-                low, high = min(low, near.min()), max(high, near.max())
-    if log:
-        return scales.padded(10.0**low, 10.0**high, log=True, margin=0.07)
-    if 0 < low < 0.35 * high:
-        low = 0.0
-    return scales.padded(float(low), float(high), log=False)
-
-
 def _frame(
     ax: Axes, chart: Chart, panel: Panel, log_x: bool, log_y: bool, limits: tuple[float, float]
 ) -> None:
@@ -130,7 +69,7 @@ def _frame(
         )
         ax.set_xlim(-0.5, len(chart.categories) - 0.5)
         return
-    x = scales.finite(_leading(panel)["@x"], log=log_x)
+    x = scales.finite(panel.leading["@x"], log=log_x)
     if len(x):
         ax.set_xlim(*scales.padded(x.min(), x.max(), log=log_x, margin=0.04))
         scales.set_ticks(ax.xaxis, ax.get_xlim(), log=log_x, whole=bool((x == x.round()).all()))
@@ -165,7 +104,7 @@ def _shade(ax: Axes, curves: pd.DataFrame, pens: Pens, falls: bool) -> None:
     if np.isfinite(y).sum() < 2 or not (y > bottom if side < 0 else y < top).any():
         return
     base = top if side > 0 else bottom if ax.get_yscale() == "log" or np.nanmin(y) < 0 else max(bottom, 0)
-    ax.fill_between(x, base, y, color=style.SHADE, lw=0, zorder=0)
+    ax.fill_between(x, base, y, color=style.SHADE, lw=0, zorder=0, rasterized=len(x) > MOST_VERTICES)
     label = "ruled out in the worst case" if pens.measured else "ruled out"
     pens.explain(REGION, label, Patch(color=style.SHADE, lw=0))
 
@@ -188,6 +127,14 @@ def _curve(ax: Axes, line: pd.DataFrame, row: Row, pens: Pens, unit: float, *, s
     _at_edge(ax, x[infinite], pen["color"], "infinite", pens)
 
 
+def _spaced(ax: Axes, x: np.ndarray) -> np.ndarray:
+    """Which points get a marker: all of a short line, and evenly spaced ones of a long line."""
+    if len(x) <= MOST_MARKERS:
+        return np.ones(len(x), bool)
+    places = (ax.transScale + ax.transLimits).transform(np.column_stack([x, np.ones(len(x))]))[:, 0]
+    return np.diff(np.floor(places * MOST_MARKERS), prepend=-np.inf) > 0
+
+
 def _at_edge(ax: Axes, x: np.ndarray, colour: str, meaning: str, pens: Pens) -> None:
     """Mark the points that have no place on the y axis."""
     if not len(x):
@@ -198,7 +145,7 @@ def _at_edge(ax: Axes, x: np.ndarray, colour: str, meaning: str, pens: Pens) -> 
     pen: dict[str, Any] = {"marker": marker, "ls": ""} | (
         {"mew": 0, "ms": 9} if meaning == "infinite" else {}
     )
-    x = x[:: -(-len(x) // MOST_MARKERS)]
+    x = x[_spaced(ax, x)]
     # Each estimator's marks get a row of their own.
     taken = sum(
         line.get_gid() in ("infinite", "no value") and line.get_color() != colour for line in ax.lines
@@ -217,12 +164,14 @@ def _measurements(ax: Axes, line: pd.DataFrame, pen: Row, pens: Pens, unit: floa
     failed = line["failed"].to_numpy() > 0
     doubtful = rows.doubtful(line).to_numpy() & placed
     low, high = _floor(ax, line["@low"]), np.minimum(high, 2 * abs(ax.get_ylim()[1]))
-    marked = np.arange(len(x)) % -(-len(x) // MOST_MARKERS) == 0
+    marked = _spaced(ax, x)
     dense = not marked.all()
     if join or dense:
         ax.plot(x, np.where(placed, y, np.nan), color=colour, lw=0.6 * unit, alpha=0.45, zorder=2)
     if dense:
-        ax.fill_between(x, low, high, where=placed, color=colour, alpha=0.25, lw=0, rasterized=len(x) > 2000)
+        ax.fill_between(
+            x, low, high, where=placed, color=colour, alpha=0.25, lw=0, rasterized=len(x) > MOST_VERTICES
+        )
     else:
         ax.vlines(
             x[placed], low[placed], high[placed], color=colour, lw=0.8 * unit, zorder=2.5, gid="interval"

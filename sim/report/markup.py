@@ -32,6 +32,8 @@ GREEK = {
     letter: "$\\" + (str.title if letter.isupper() else str.lower)(unicodedata.name(letter).split()[-1]) + "$"
     for letter in "αβγδζηθικμνξπρστυφχψωΓΔΘΞΠΣΦΨΩ"
 } | {"λ": r"$\lambda$", "Λ": r"$\Lambda$"}
+WARNINGS = ("†", "‡", "Incomplete")
+AMS_COMMANDS = (r"\mathbb", r"\operatorname", r"\text")
 RAISED = {chr(raised): chr(level) for level, raised in zip(SUPERSCRIPTS, SUPERSCRIPTS.values(), strict=True)}
 
 
@@ -73,16 +75,15 @@ def _latex(label: str) -> str:
 
 
 def latex(grid: Grid) -> str:
-    """A `tabular` that needs only booktabs. Its notes are comments, to be worked into the caption."""
+    """A `tabular` that needs only booktabs. Notes are comments for the caption; warnings are printed too."""
     stubs, depth = len(grid.stubs), len(grid.heads[0])
-    lines = [f"% {_latex(note)}" for note in grid.notes]
-    lines += [rf"\begin{{tabular}}{{{'l' * stubs}{'r' * len(grid.heads)}}}", r"\toprule"]
+    lines = [rf"\begin{{tabular}}{{{'l' * stubs}{'r' * len(grid.heads)}}}", r"\toprule"]
     for level in range(depth - 1):
         cells, rules, start = [""] * stubs, "", stubs + 1
         for head, group in itertools.groupby(head[: level + 1] for head in grid.heads):
             span = len(list(group))
             cells.append(rf"\multicolumn{{{span}}}{{c}}{{{_latex(head[-1])}}}")
-            rules += rf"\cmidrule(lr){{{start}-{start + span - 1}}}"
+            rules += rf"\cmidrule(lr){{{start}-{start + span - 1}}}" if head[-1] else ""
             start += span
         lines += [" & ".join(cells) + r" \\", rules]
     lines += [
@@ -94,7 +95,15 @@ def latex(grid: Grid) -> str:
             rf"\textbf{{\boldmath {_latex(cell.text)}}}" if cell.bold else _latex(cell.text) for cell in row
         ]
         lines.append(" & ".join(cells) + r" \\")
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+    lines.append(r"\bottomrule")
+    lines += [
+        rf"\multicolumn{{{stubs + len(grid.heads)}}}{{l}}{{\footnotesize {_latex(note)}}} \\"
+        for note in grid.notes
+        if note.startswith(WARNINGS)
+    ]
+    body = "\n".join([*lines, r"\end{tabular}", ""])
+    provided = [rf"\providecommand{{{name}}}{{\mathrm}}" for name in AMS_COMMANDS if name + "{" in body]
+    return "\n".join([*(f"% {_latex(note)}" for note in grid.notes), *provided, body])
 
 
 def _markdown(label: str) -> str:

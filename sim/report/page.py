@@ -88,7 +88,7 @@ def methods(results: Results) -> str:
         "Replicates were drawn by importance sampling, and weighted by their likelihood ratios.": (
             spec.get("sampling") == "importance"
         ),
-        f"The value of {searched} at which the risk crosses its target was found by stochastic root finding.": (
+        f"The value of {searched} that meets the target was found by stochastic root finding.": (
             spec.get("solve")
         ),
         f"The risk was maximised over {searched} on one set of replicates, and reported on a fresh set.": (
@@ -196,7 +196,8 @@ def _curves(results: Results) -> list[dict[str, Any]]:
     for name, curve in results.theory.groupby("curve", sort=False):
         some = curve[:: -(-len(curve) // MOST_WORKINGS)].reset_index(drop=True)
         working = pd.DataFrame([json.loads(text or "{}") for text in some["working"]], index=some.index)
-        some = some.drop(columns=["curve", "kind"]).join(working, rsuffix=" (working)")
+        some = some.drop(columns=["curve", "kind"])
+        some = some.join(working.rename(columns={key: f"{key} (working)" for key in some}))
         listing = _listing(some, "theory", MOST_WORKINGS)
         entry = results.manifest["curves"].get(name)
         found.append(

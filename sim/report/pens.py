@@ -39,16 +39,18 @@ class Pens:
             dict.fromkeys([*self.manifest["estimators"], *rows.levels(leading["estimator"])])
         )
         self.several = any(panel.points["estimator"].nunique() > 1 for panel in chart.panels)
-        self.titled = "estimator" in chart.layout.panels and len(rows.levels(leading["estimator"])) > 1
         self.curves: list[tuple[str, str]] = []
         self.legend: dict[tuple[int, int, str], Artist] = {}
 
     def explain(self, section: int, label: str, handle: Artist, place: int = 0) -> None:
         self.legend.setdefault((section, place, label), handle)
 
-    def entries(self) -> tuple[list[Artist], list[str]]:
+    def sections(self) -> list[list[tuple[Artist, str]]]:
+        """The legend's entries: what was measured, then the theory, then the special marks."""
         keys = sorted(self.legend, key=lambda key: key[:2])
-        return [self.legend[key] for key in keys], [key[2] for key in keys]
+        parts = [(ESTIMATORS,), (GROUPS,), (CURVES, REGION), (MARKS,)]
+        found = [[(self.legend[key], key[2]) for key in keys if key[0] in part] for part in parts]
+        return [section for section in found if section]
 
     def point(self, row: Row) -> dict[str, Any]:
         """The colour and marker of a measurement."""
@@ -56,11 +58,8 @@ class Pens:
         colour, marker = self._own_colour(row), style.MARKERS[index % len(style.MARKERS)]
         name = labels.setting("estimator", row["estimator"], self.manifest)
         place = self._place(row)
-        if self.several or place is None:
-            if not self.named_on_axis:
-                self.explain(ESTIMATORS, name, Line2D([], [], color=colour, marker=marker, ls=""), index)
-        elif not self.titled:
-            self.explain(ESTIMATORS, f"{name}:", Line2D([], [], ls=""))
+        if (self.several or place is None) and not self.named_on_axis:
+            self.explain(ESTIMATORS, name, Line2D([], [], color=colour, marker=marker, ls=""), index)
         if place is not None:
             if self.several:
                 key = Line2D([], [], color=style.shade(style.GREY, place, len(self.levels)), lw=4)

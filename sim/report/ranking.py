@@ -21,7 +21,7 @@ def winners(
     `shown` are rows of `measured`, or with `worst`, their worst cases. Then the winner must be below each
     rival at every truth, against that rival's risk at the same truth or at its own worst.
     """
-    entries = rows.grid_entries(results)
+    entries = rows.grid_entries(results, source)
     sign = 1 if source != "thresholds" or rows.risk_falls(results) else -1
     comparisons = results.comparisons if source == "risk" else results.comparisons[:0]
     comparisons = comparisons.reindex(columns=list(dict.fromkeys([*entries, *comparisons.columns])))

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from sim.errors import UsageError, unknown
-from sim.results import SUM, Results
+from sim.formula import Formula
+from sim.results import SUM, Manifest, Results
 
 MEASUREMENTS = ("thresholds", "worst_case", "risk")
 # The words by which a note says that an interval is not to be relied on.
@@ -27,9 +28,22 @@ def require(what: str, names: Iterable[str], valid: Iterable[str]) -> None:
             raise UsageError(unknown(what, name, known))
 
 
-def grid_entries(results: Results) -> list[str]:
-    """The sweep entries that are set before a run, as opposed to found by a search."""
-    return [name for name in results.entries if name not in results.manifest["searched"]]
+def sources(names: Iterable[str], manifest: Manifest) -> list[str]:
+    """These entries, and all that they are computed from."""
+    reached = list(names)
+    for name in reached:
+        if name in manifest["formulas"]:
+            reached += sorted(Formula(manifest["formulas"][name]).names - set(reached))
+    return reached
+
+
+def grid_entries(results: Results, table: str) -> list[str]:
+    """The entries that say where a table's row lies on the grid, as opposed to what a search found there."""
+    manifest = results.manifest
+    searched = set(manifest["searched"])
+    if table not in ("thresholds", "worst_case") and not manifest["spec"].get("tune"):
+        searched -= {*manifest["axes"], *manifest["formulas"]}
+    return [name for name in results.entries if searched.isdisjoint(sources([name], manifest))]
 
 
 def varying(frame: pd.DataFrame, names: Iterable[str]) -> list[str]:

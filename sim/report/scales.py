@@ -19,7 +19,7 @@ def is_geometric(values: Sequence[float] | np.ndarray) -> bool:
     distinct = np.unique(finite(values))
     if len(distinct) < 2 or distinct[0] <= 0 or distinct[-1] < 6 * distinct[0]:
         return False
-    if len(distinct) == 2:
+    if len(distinct) == 2 or (distinct[0] >= 1 and distinct[-1] >= 200 * distinct[0]):
         return True
     even = np.linspace(0, 1, len(distinct))
     linear, log = (np.abs((one - one[0]) / np.ptp(one) - even).mean() for one in (distinct, np.log(distinct)))
@@ -35,7 +35,8 @@ def wants_log(values: np.ndarray, *, log_x: bool, claimed: bool) -> bool:
     top, span = positive.max(), positive.max() / positive.min()
     if claimed and log_x:
         return True
-    if 0.7 < top <= 1.05 and span < 1e6:  # an error probability, on its way down from one
+    # An error probability, on its way down from one.
+    if 0.7 < top <= 1.05 and span < 1e6 and (values > 0.6 * top).sum() > max(1, len(values) / 12):
         return False
     return bool(span > 4 if log_x else span > 50 and np.median(values) < top / 12)
 

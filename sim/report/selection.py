@@ -29,7 +29,7 @@ def select(results: Results, plot: Plot) -> Selection:
     table: str = plot.table or [*available, "risk"][0]
     if plot.table and available and table not in available:
         raise UsageError(f"this study has no {table} table; it has: {', '.join(available)}")
-    entries = rows.grid_entries(results)
+    entries = rows.grid_entries(results, table)
     points = rows.measurements(results, table)
     theory = results.theory
     curves = theory[(theory["parameter"] != "") == (table == "thresholds")]
@@ -65,7 +65,8 @@ def select(results: Results, plot: Plot) -> Selection:
     several = points["truth"].nunique() > 1
     if table == "worst_case":
         # Curves at one truth do not describe the worst case that a search found.
-        curves = curves[curves["truth"] == ""]
+        curves = curves[curves["truth"] == ""].drop_duplicates()
+        curves = curves.drop_duplicates([*entries, *ROLES, "curve"], keep=False)
     curves = _worst_curves(points, curves, entries, 1 if largest else -1)
     points = rows.worst(points, entries, largest=largest)
     return Selection(table, entries, points.assign(truth=""), curves, "worst" if several else "")

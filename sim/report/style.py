@@ -1,6 +1,7 @@
 """Sizes, fonts, colours and markers."""
 
 import io
+import re
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
@@ -57,6 +58,9 @@ def context(preset: Preset) -> AbstractContextManager[None]:
         "lines.linewidth": 1.0 * unit,
         "lines.markersize": 4.0 * unit,
         "lines.markeredgewidth": 0.7 * unit,
+        "figure.constrained_layout.h_pad": 0.05 * unit,
+        "figure.constrained_layout.w_pad": 0.05 * unit,
+        "legend.borderaxespad": 0.2,
         "legend.frameon": False,
         "legend.handlelength": 2.2,
         "legend.handletextpad": 0.5,
@@ -86,6 +90,11 @@ class StyledFigure(Figure):
         image = io.BytesIO()
         self.savefig(image, format="png", dpi=130)
         return image.getvalue()
+
+
+def upright(label: str) -> str:
+    """Blackboard letters stand upright in print, but lean in these fonts unless told not to."""
+    return re.sub(r"\\mathbb\{\w\}", r"\\mathrm{\g<0>}", label)
 
 
 def ramp(place: int, count: int) -> str:

@@ -41,7 +41,7 @@ def table(
     frame = (
         getattr(results, source) if source in ("rates", "theory") else selecting.measurements(results, source)
     )
-    entries = [name for name in selecting.grid_entries(results) if name in frame]
+    entries = [name for name in selecting.grid_entries(results, source) if name in frame]
     roles = [name for name in ("loss", "truth", "estimator", "curve", "variable") if name in frame]
     asked = [*(rows or []), *(columns or [])]
     selecting.require("row or column", asked, [*entries, *roles])
@@ -74,7 +74,7 @@ def _measured(
     largest = source != "thresholds" or selecting.risk_falls(results)
     shown = frame if apart else selecting.worst(frame, entries, largest=largest)
     best = ranking.winners(shown, frame, results, source, worst=worst)
-    found = [name for name in manifest["searched"] if source != "thresholds" and name in shown]
+    found = [name for name in manifest["searched"] if source != "thresholds" and name not in entries]
     doubtful = selecting.doubtful(shown)
     cells = []
     for index, row in shown.to_dict("index").items():
@@ -143,7 +143,8 @@ def _grid(
         apart = len(cells[[*keys, name]].drop_duplicates()) > (
             len(cells[keys].drop_duplicates()) if keys else 1
         )
-        if name in keys or not (apart or (name in free and rows is None and cells[name].nunique() > 1)):
+        wanted = name == "variable" or (name in free and rows is None and cells[name].nunique() > 1)
+        if name in keys or not (apart or wanted):
             continue
         sideways = columns is None and name in ("loss", "estimator", "curve") and "@field" not in cells
         (across if sideways else down).append(name)
@@ -159,7 +160,7 @@ def _grid(
     ]
     across += ["@field"] if "@field" in cells else []
     notes = [*notes, *([f"Throughout: {', '.join(fixed)}."] if fixed else [])]
-    notes += [] if manifest["complete"] else ["The run is incomplete."]
+    notes += [] if manifest["complete"] else ["Incomplete run."]
 
     values = {name: selecting.levels(cells[name]) for name in down + across}
     places = {name: {value: place for place, value in enumerate(values[name])} for name in values}

@@ -32,7 +32,7 @@ def choose(curves: pd.DataFrame, points: pd.DataFrame, groups: list[str], *, fal
     if not (crowded and _repeats(minimax, exact, groups)):
         parts.append(minimax)
     # An upper bound matters most where there is no exact curve.
-    if lines * estimators > 3:
+    if crowded or estimators > 2:
         upper = upper[~upper["estimator"].isin(exact["estimator"].unique())]
     if upper["estimator"].nunique() * lines <= 3:
         parts.append(envelope(upper, [*groups, "estimator"], largest=not falls))
