@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from typing import Any
 
 from sim.errors import UsageError, unknown
@@ -26,6 +27,8 @@ _WORD = re.compile(r"[^\W\d]\w*(?:[-. ][^\W\d]\w*)*")
 _NUMBER = r"\d*\.?\d+(?:[eE][-+]?\d+)?"
 _DASHED = re.compile(rf"(?P<left>-?{_NUMBER})(?P<space> *)[-–−](?P<right>{_NUMBER})")
 _QUOTED = re.compile(r"'([^']*)'")
+
+_parsed = lru_cache(maxsize=1024)(Formula)  # joined grids repeat their formulas
 
 
 class Entries:
@@ -127,10 +130,11 @@ class Entries:
                 f"'{text}' could be a range, two numbers or a subtraction. Write {{from: ..., to: ..., "
                 "points: ...}, a list with commas, or a space on each side of the minus sign"
             )
-        formula = Formula(text)
+        formula = _parsed(text)
         if not formula.names:
             return formula({})
-        return formula.renamed({read: self._read_name(name, read) for read in sorted(formula.names)})
+        usual = {read: self._read_name(name, read) for read in sorted(formula.names)}
+        return formula if list(usual) == list(usual.values()) else formula.renamed(usual)
 
     def _read_name(self, entry: str, read: str) -> str:
         name = canonical(read, self.in_play)

@@ -1,5 +1,6 @@
 """The keys of a spec. Short forms are spelled out here; names are checked later, against the problem."""
 
+import contextlib
 import math
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self, get_args
@@ -14,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from sim.errors import unknown
+from sim.errors import UsageError, unknown
 from sim.model import Kind, Sampling
 from sim.plot_spec import Plot
 from sim.spec import fields, limits
@@ -45,7 +46,7 @@ from sim.spec.fields import (
 )
 from sim.spec.names import canonical
 from sim.spec.ranges import Range, Scale
-from sim.spec.values import shown
+from sim.spec.values import number, shown
 
 Side = Literal["equal", "at_most", "at_least"]
 Fraction = Annotated[float, Field(gt=0, lt=1), REAL, OR_TEXT]
@@ -54,11 +55,21 @@ _VALUE: JsonSchema = {"type": ["number", "string", "boolean", "array"]}
 _PLOT_LISTS = ("series", "panels", "truth", "estimators", "curves")
 
 
+def _number_from_text(value: Any) -> Any:
+    """A quoted number, or one such as `10^4`, as a number; anything else as it is."""
+    if isinstance(value, list):
+        return [_number_from_text(item) for item in value]
+    if isinstance(value, str) and not value[:1].isalpha():
+        with contextlib.suppress(UsageError):
+            return number("", value)
+    return value
+
+
 def _option(name: str, value: Any) -> Any:
     if isinstance(value, list | tuple):
         return tuple(_option(name, item) for item in value)
-    if isinstance(value, str | bool):
-        return value
+    if isinstance(value, str):
+        return _number_from_text(value)
     if not isinstance(value, int | float) or value != value:
         raise Fault(f"{name} must be a number, a word, a formula or a list, not {shown(value)}", name)
     return value
@@ -226,6 +237,8 @@ def _plot(value: Any) -> Any:
             plot[key] = [fields.name(name) for name in listed(item)]
         elif key in ("xscale", "yscale", "kind", "table"):
             plot[key] = str(item).lower()
+        elif key == "where" and isinstance(item, dict):
+            plot[key] = {entry: _number_from_text(kept) for entry, kept in item.items()}
         elif Plot.model_fields[key].annotation == str | None:
             plot[key] = fields.label(item)
     return plot

@@ -150,7 +150,7 @@ def test_overrides(from_text):
     document = from_text(JOINED, *overrides, "solve.for=n", "solve.risk=0.1", "D=7")
     spec = document.spec
     assert spec.sweep == [{"d": [10, 100], "D": 7}, {"d": [10, 100], "μ": 2, "n": [10, 20], "D": 7}]
-    assert spec.estimators[0].options == {"beta": "1/2"}
+    assert spec.estimators[0].options == {"beta": 0.5}
     assert (spec.replicates, spec.title, spec.solve.risk) == (None, "a: b", 0.1)
     assert str(document.error(("sweep", "d"), "wrong")) == "--set d=[10,100]: wrong"
     assert str(document.error(("sweep", "n"), "wrong")) == "a.yaml:6: wrong"

@@ -12,7 +12,7 @@ SHORT = """
 title: 2024
 problem: p
 sweep: {n: {from: 1, to: 10^4, points: 3, scale: log}, d: [1, 2], mu: 1 / n}
-estimators: {use: a, name: 1, beta: 1 / n, p: [[1, 2]], plus: true}
+estimators: {use: a, name: 1, beta: 1 / n, p: [[1, "2"]], plus: true}
 truth: [zero, {name: edge, theta: 1}]
 loss: tv
 statistic: {quantile: "0.99"}
@@ -24,7 +24,7 @@ worst_case: {over: [a, b], between: [0, 1]}
 tune: {over: h, between: [[1e-3, 1]], scale: log}
 known: sigma
 theory: [fano, {name: mine, kind: upper, value: c.py:f, when: d >= 3}]
-plots: {x: n, series: d, where: {d: 1}}
+plots: {x: n, series: d, where: {d: [1, 10^4]}}
 """
 
 
@@ -44,6 +44,7 @@ def test_short_forms_are_spelled_out():
     assert (spec.worst_case.between, spec.tune.between) == ([(0, 1), (0, 1)], [(0.001, 1)])
     assert spec.searched == ["n", "a", "b", "h"]
     assert (spec.known, spec.plots[0].series) == (["sigma"], ["d"])
+    assert spec.plots[0].where == {"d": [1, 10000]}
     assert (spec.theory[0], spec.theory[1].value, spec.theory[1].when) == ("fano", "c.py:f", "d >= 3")
 
 
