@@ -27,7 +27,7 @@ def draw_observations(rng: np.random.Generator, size: int, theta: np.ndarray, n:
 
 
 def _defaults(swept: frozenset[str]) -> Defaults:
-    estimators = (Use("sample_mean"), Use("james_stein"))
+    estimators: tuple[Use, ...] = (Use("sample_mean"), Use("james_stein"))
     if "radius" in swept:
         estimators += (Use("linear_shrinkage"),)
     if "norm" in swept:
@@ -42,6 +42,12 @@ def _outside_the_class(n: int, sigma: float, radius: float, norm: float | None =
     if norm > radius * (1 + 1e-12):  # a formula for the boundary may round upwards
         return f"norm = {norm:.12g} is above radius = {radius:.12g}, so the truth lies outside the class"
     return gaussian.drowns_noise("norm", norm, n, sigma)
+
+
+def _not_in_the_class(theta: np.ndarray, n: int, sigma: float, radius: float) -> str | None:
+    if not np.isfinite(theta).all():
+        return "θ must be finite"
+    return _outside_the_class(n, sigma, radius, float(np.linalg.norm(theta, axis=1).max()))
 
 
 def _bounded(radius: float) -> str | None:
@@ -91,4 +97,5 @@ PROBLEM = Problem(
         ),
     ),
     requires=_outside_the_class,
+    admits=_not_in_the_class,
 )

@@ -55,4 +55,5 @@ PROBLEM = Problem(
         Rate(f"(sigma * {_SHARP} / mu)**2", "zero_one", ("argmax",), "n", _not_several_of_many),
     ),
     requires=_impossible,
+    admits=sampling.not_a_support,
 )

@@ -53,7 +53,7 @@ def _exactly(dtype: type, estimate: np.ndarray, d: int, k: int) -> np.ndarray:
     if estimate.dtype == dtype:
         return kernels.arrays.frozen(estimate, dtype)
     with np.errstate(invalid="ignore"):
-        converted = estimate.astype(dtype, order="C")
+        converted: np.ndarray = estimate.astype(dtype, order="C")
     changed = (converted != estimate).any(axis=1)
     if changed.any():
         raise _not_a_support(str(estimate[changed.argmax()]), d, k)

@@ -25,6 +25,18 @@ def uniform(rng: np.random.Generator, size: int, d: int, k: int) -> np.ndarray:
     return support
 
 
+def not_a_support(theta: np.ndarray, d: int) -> str | None:
+    """Object to users' truths that the compiled loops, which trust their indices, could not use."""
+    if (
+        theta.dtype.kind in "iu"
+        and theta.min() >= 0
+        and theta.max() < d
+        and (theta[:, 1:] > theta[:, :-1]).all()
+    ):
+        return None
+    return f"a support must be different integer indices from 0 to {d - 1}, in rising order"
+
+
 def draw_mean(
     rng: np.random.Generator, size: int, theta: np.ndarray, d: int, n: int, mu: float, sigma: float
 ) -> Draw:
@@ -59,7 +71,7 @@ def draw_tilted_observations(
     k = theta.shape[1]
     if k == d:
         return Draw(data, theta, np.zeros(size))
-    support, rows = np.broadcast_to(theta, (size, k)), np.arange(size)
+    support, rows = each_replicate(theta, size).astype(np.int64), np.arange(size)
     error = gaussian.standard_error(n, sigma)
     rise = _meeting_point(mu / error, d - k)
     fall = mu / error - rise

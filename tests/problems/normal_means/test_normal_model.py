@@ -138,3 +138,9 @@ def test_a_given_norm_leaves_flat_as_the_only_truth():
     assert [truth.use for truth in given.truths] == ["flat"]
     assert not given.priors
     assert PROBLEM.defaults(frozenset({"d", "n"})).priors
+
+
+def test_a_users_truth_must_be_finite_and_in_the_ball():
+    assert call(PROBLEM.admits, np.array([[0, 0], [3, 4]]), n=1, radius=5) is None
+    assert "outside" in call(PROBLEM.admits, np.array([[0, 0], [3, 4.01]]), n=1, radius=5)
+    assert "finite" in call(PROBLEM.admits, np.array([[np.nan, 0]]), n=1)

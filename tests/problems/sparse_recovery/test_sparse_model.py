@@ -144,3 +144,9 @@ def test_a_nan_estimate_is_a_failure():
 def test_a_support_larger_than_the_dimension_is_rejected():
     assert "k = 3" in PROBLEM.requires(d=2, k=3, n=1, sigma=1, mu=1)
     assert PROBLEM.requires(d=3, k=3, n=1, sigma=1, mu=0) is None
+
+
+def test_a_users_truth_must_be_a_sorted_support():
+    assert PROBLEM.admits(TARGET, d=5) is None
+    for support in ([1, 5], [-1, 2], [2, 2], [3, 1], [1.0, 2.0]):
+        assert "rising order" in PROBLEM.admits(np.array([[0, 1], support]), d=5)
