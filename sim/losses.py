@@ -1,6 +1,7 @@
 """The losses that any problem can use. Each takes a batch, with replicates on axis 0."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -47,7 +48,7 @@ def zero_one(estimate: ArrayLike, target: ArrayLike) -> np.ndarray:
     return losses
 
 
-def _any_in_row(flags: np.ndarray) -> np.ndarray:
+def _any_in_row(flags: np.ndarray) -> Any:
     # NumPy reduces short rows slowly, and long columns quickly.
     return np.asarray(flags, order="F" if flags.shape[1] < 32 else None).any(axis=1)
 

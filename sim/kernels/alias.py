@@ -52,9 +52,16 @@ def _tables(n: int, law: _Law) -> Tables | PairTable | None:
     if cost > (p.size - 1) * (_BINOMIAL_COST if n > 50 * p.size else _SMALL_BINOMIAL_COST):
         return None
     poissons = _count_tables(total * p if total else p[:0], trials=0)
-    weights = np.zeros(_power_of_two(np.array(p.size)))
-    weights[: p.size] = p
-    return poissons and Tables(_table(weights), *poissons)
+    return poissons and Tables(symbol_tables(p[None])[0], *poissons)
+
+
+def symbol_tables(p: np.ndarray) -> np.ndarray:
+    """The table of one observation, for each row of p."""
+    weights = np.zeros((len(p), _power_of_two(np.array(p.shape[1]))))
+    weights[:, : p.shape[1]] = p
+    cells = np.empty(weights.shape, np.uint64)
+    _fill_rows(cells, weights)
+    return cells
 
 
 def _count_tables(means: np.ndarray, trials: int) -> tuple[np.ndarray, np.ndarray] | None:
@@ -87,8 +94,14 @@ def _power_of_two(least: np.ndarray) -> np.ndarray:
 
 
 @numba.njit(nogil=True, cache=True, error_model="numpy")
-def _table(weights: np.ndarray) -> np.ndarray:
-    """The alias table of 2^b weights, which it overwrites."""
+def _fill_rows(cells: np.ndarray, weights: np.ndarray) -> None:
+    for row in range(len(cells)):
+        _fill(cells[row], weights[row])
+
+
+@numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+def _fill(table: np.ndarray, weights: np.ndarray) -> None:
+    """Write the alias table of 2^b weights, which are used up."""
     size = weights.size
     total, heaviest = 0.0, 0
     for cell in range(size):
@@ -97,7 +110,6 @@ def _table(weights: np.ndarray) -> np.ndarray:
     # Light cells stack up from the left, and heavy ones from the right.
     stacks = np.empty(size, np.int64)
     light, heavy = 0, size
-    table = np.empty(size, np.uint64)
     for cell in range(size):
         weights[cell] *= size / total
         # A cell that is never paired is full, up to rounding, and is its own alias.
@@ -117,7 +129,6 @@ def _table(weights: np.ndarray) -> np.ndarray:
             heavy += 1
         else:
             light -= 1
-    return table
 
 
 @numba.njit(nogil=True, cache=True, error_model="numpy")
@@ -131,8 +142,7 @@ def _fill_count_tables(cells: np.ndarray, means: np.ndarray, trials: int, places
             weights[cell] = weights[cell - 1] * _growth(first + cell, mean, trials)
         for cell in range(mode, 0, -1):
             weights[cell - 1] = weights[cell] / _growth(first + cell, mean, trials)
-        for cell, packed in enumerate(_table(weights)):
-            cells[start + cell] = packed
+        _fill(cells[start:], weights)
 
 
 @numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)

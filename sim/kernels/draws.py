@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim.kernels import alias, stream
-from sim.kernels.arrays import frozen
+from sim.kernels.arrays import are_laws, frozen
 
 # Adding minus zero changes no number, not even the sign of a zero.
 _NO_SHIFT = frozen([-0.0])
@@ -35,11 +35,9 @@ def multinomial(rng: np.random.Generator, size: int, n: int, p: np.ndarray) -> n
 
     Exact in law, at a cost that is bounded in n. A row may miss a sum of 1 by rounding, and is rescaled.
     """
-    p = _rows(p, size, "p")
+    p = _laws(p, size)
     if not (0 <= n <= MOST_TRIALS and n == int(n)):
         raise ValueError(f"n must be a whole number from 0 to {MOST_TRIALS:.0e}, not {n}")
-    if not stream.are_laws(p):
-        raise ValueError("each row of p must be probabilities that sum to 1")
     out = np.empty((size, p.shape[1]), np.int64)
     # A lone row may be one draw of a prior, whose tables would never be used again.
     tables = alias.tables(int(n), p[0]) if len(p) == 1 < size else None
@@ -49,6 +47,14 @@ def multinomial(rng: np.random.Generator, size: int, n: int, p: np.ndarray) -> n
         _advance(rng, stream.pairs_by_table, out, int(n), *tables)
     else:
         _advance(rng, stream.multinomials_by_tables, out, int(n), *tables)
+    return out
+
+
+def categorical(rng: np.random.Generator, size: int, n: int, p: np.ndarray) -> np.ndarray:
+    """n symbols in 0..K-1 from each row of `p`, which has shape (1 or size, K): int64 of shape (size, n)."""
+    tables = alias.symbol_tables(_laws(p, size))
+    out = np.empty((size, n), np.int64)
+    _advance(rng, stream.categoricals, out, tables)
     return out
 
 
@@ -70,6 +76,13 @@ def _rows(values: np.ndarray, size: int, name: str) -> np.ndarray:
     if values.ndim != 2 or len(values) not in (1, size):
         raise ValueError(f"{name} must have two axes, and 1 or {size} rows, but has shape {values.shape}")
     return values
+
+
+def _laws(p: np.ndarray, size: int) -> np.ndarray:
+    p = _rows(p, size, "p")
+    if not are_laws(p):
+        raise ValueError("each row of p must be probabilities that sum to 1")
+    return p
 
 
 def _advance(rng: np.random.Generator, loop: Callable[..., None], *arguments: Any) -> None:

@@ -285,13 +285,12 @@ def pairs_by_table(
     words[0], words[1], words[2], words[3] = state
 
 
-@numba.njit(nogil=True, cache=True, fastmath={"reassoc"})
-def are_laws(p: np.ndarray) -> bool:
-    for row in range(len(p)):
-        total, negative = 0.0, False
-        for symbol in range(p.shape[1]):
-            total += p[row, symbol]
-            negative |= p[row, symbol] < 0
-        if negative or not abs(total - 1) <= 1e-6:
-            return False
-    return True
+@kernel
+def categoricals(words: np.ndarray, out: np.ndarray, tables: np.ndarray) -> None:
+    state = words[0], words[1], words[2], words[3]
+    cells, width = tables.reshape(-1), tables.shape[1]
+    for row in range(len(out)):
+        start = uint64(row * width if len(tables) > 1 else 0)
+        for place in range(out.shape[1]):
+            out[row, place], state = _look_up(state, cells, start, uint64(width - 1))
+    words[0], words[1], words[2], words[3] = state

@@ -164,6 +164,15 @@ def test_zeros_are_never_drawn(n, weights, rows):
     assert not counts[:, p == 0].any()
 
 
+@pytest.mark.parametrize("rows", [1, 2])
+def test_symbols_are_independent_draws_from_their_rows(rows):
+    laws = np.array([law([1, 0, 2, 3, 4]), zipf(5)])[:rows]
+    for row, symbols in enumerate(draws.categorical(generator(), 2, 100_000, laws)):
+        p = laws[row % rows]
+        assert p[symbols].all()
+        assert_fits(np.bincount(5 * symbols[::2] + symbols[1::2], minlength=25), np.outer(p, p).ravel())
+
+
 def encoded_law(cells):
     mask = np.uint64(len(cells) - 1)
     own = (cells & ~mask) / 2.0**64
