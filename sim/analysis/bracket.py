@@ -1,4 +1,4 @@
-"""Enclose a crossing between points that are clearly above and below the target, with no model of the curve."""
+"""Enclose a crossing between points clearly above and below the target, with no model of the curve."""
 
 import itertools
 import math
@@ -105,6 +105,11 @@ def enclose(trail: Trail, start: float | None) -> Search[bool]:
                 onward.pop(-towards, None)
         counts = dict.fromkeys(onward.values(), FIRST)
         counts |= {x: trail.more(x) for x in points if not trail.side(x)}
+        # A long step can land where the risk is too small to measure, so look nearer too.
+        for a, b in itertools.pairwise(points):
+            edge = bool(trail.side(a)) != bool(trail.side(b)) and axis.distance(a, b) > LONGEST_STEP / 3
+            if edge and (x := axis.between(a, b)) is not None and not trail.is_invalid(x):
+                counts[x] = max(trail.count(a), trail.count(b))
     return False
 
 
@@ -126,7 +131,8 @@ def _onward(trail: Trail, way: int, length: float) -> float | None:
     last = (points or invalid)[-1]
     if walls := [x for x in invalid if (x - last) * way > 0]:
         return axis.between(last, walls[0]) if axis.distance(last, walls[0]) > 1e-3 else None
-    if len(points) > 1 and not (trail.side(last) or trail.side(points[-2])):
+    unclear = len(points) > 1 and not (trail.side(last) or trail.side(points[-2]))
+    if unclear and (way > 0 or any(map(trail.side, points))):
         return None  # more replicates are needed here, rather than more ground
     if way > 0 and axis.unbounded and len(points) > 7 and axis.distance(points[-7], last) > 8:
         levelled = _trend(trail, points[0], points[-7], 5.0) and not _trend(trail, points[-7], last, 1.0)

@@ -9,6 +9,7 @@ import scipy
 
 from sim.analysis.probe import Ledger, Point
 
+FEWEST = 32  # replicates at a point
 MOST_STEPS = 14
 # The box is right when the fit falls by this many of a probe's standard errors along each axis: enough to
 # place the top, and too little for the peak's shape to matter.
@@ -29,7 +30,8 @@ class Landscape:
         self.dimension = len(bounds)
         low, high = np.array(bounds, dtype=float).T
         self.whole, self.log = np.array(whole, dtype=bool), np.array(log, dtype=bool) & (low > 0)
-        self.low, self.high = np.where(whole, np.ceil(low), low), np.where(whole, np.floor(high), high)
+        self.low = np.where(self.whole, np.ceil(low), low)
+        self.high = np.where(self.whole, np.floor(high), high)
         self._sign = 1 if maximise else -1
         self._start = self._scaled(self.low)
         self._span = np.where(self.high > self.low, self._scaled(self.high) - self._start, 1.0)
@@ -79,10 +81,15 @@ class Climber:
         self.centre = self.best = start
         self._reach = np.full(land.dimension, min(reach, 0.5))
         self._pattern = _pattern(land.dimension)
+        self.level = False  # whether the widest box shows no fall
 
-    def begin(self, total: float, fewest: int) -> None:
+    @property
+    def count(self) -> float:
+        return max(FEWEST, self._total / len(self.stencil()))
+
+    def begin(self, total: float) -> None:
         """Start a climb in which each stencil takes about `total` replicates."""
-        self.count = max(fewest, total / len(self._pattern))
+        self._total = total
         self.settled = False
         self._steps = 0
         self._widest = np.full(self._land.dimension, 0.5)
@@ -150,6 +157,7 @@ class Climber:
             moving, np.minimum(1.5 * self._reach, 0.5), np.where(wide | narrow, resized, self._reach)
         )
         self.centre = top
+        self.level = bool(np.all((drops < 1.5 * LEAST_DROP) & (high - low >= 0.5)))
         self.settled = not (moving | wide | narrow).any()
 
 

@@ -10,6 +10,7 @@ from sim.analysis.probe import Failed, Search, Spent
 
 # Narrowing goes this far past the tolerance before a steep curve is taken for a jump.
 JUMP = 1 / 64
+JAGGED = 0.4  # the share of the tolerance that is left to noise when the risk may have teeth
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,14 @@ def find_crossing(
     whole: bool,
     within: float = 0.01,
     budget: int,
+    jagged: bool = False,
 ) -> Search[Crossing]:
-    """Search until the interval is within a share `within` of the value, or `budget` replicates are spent."""
+    """Search until the interval is within a share `within` of the value, or `budget` replicates are spent.
+
+    Steps and teeth in the risk are noticed once they span a few times `within`. Where they are expected,
+    `jagged` looks closer, at several times the cost, and leaves room in the interval for finer ones.
+    """
+    aim = within * (JAGGED if jagged else 1)
     trail = Trail(Axis(low, high, whole), target, budget)
     if trail.axis.low > trail.axis.high:
         return _nothing(trail, f"there is no whole number from {low:g} to {high:g}")
@@ -51,9 +58,9 @@ def find_crossing(
                 return _never_crossed(trail, "the target is never crossed")
             while not rough and (ends := trail.ends()):
                 if local_fit.is_mild(trail, *ends):
-                    fit = yield from local_fit.refine(trail, *ends, lambda at: _tolerance(trail, at, within))
+                    fit = yield from local_fit.refine(trail, *ends, lambda at: _tolerance(trail, at, aim))
                     if fit:
-                        return _from_fit(trail, fit, within)
+                        return _from_fit(trail, fit, within, within - aim)
                     rough = True
                 elif _is_tight(*ends, within * JUMP) or not (counts := bracket.split(trail, *ends)):
                     break
@@ -75,6 +82,8 @@ def _narrow(trail: Trail, within: float) -> Search[None]:
         counts = {} if _is_precise(*_span(trail, a, b), within) else bracket.split(trail, a, b)
         if trail.axis.whole:
             counts |= bracket.look_back(trail, a, b, within)
+        # Of the many points tried, one may seem clear by luck; the answer rests on these two.
+        counts |= {x: trail.more(x) for x in ends if not trail.side(x, 1.25 * bracket.CLEAR)}
         if not counts:
             return
         # The cheapest questions come first, so that one near tie cannot take the whole budget.
@@ -106,10 +115,13 @@ def _span(trail: Trail, a: float, b: float) -> tuple[float, float, float]:
     return (meets or [b])[0], a + trail.forward, b
 
 
-def _from_fit(trail: Trail, fit: local_fit.Fit, within: float) -> Crossing:
+def _from_fit(trail: Trail, fit: local_fit.Fit, within: float, room: float) -> Crossing:
     axis = trail.axis
     values = [axis.value(position) for position in (fit.root, fit.low, fit.high)]
     se = (values[2] - values[1]) / (2 * local_fit.Z)
+    slack = room * abs(values[0])
+    slack = math.floor(slack) if axis.whole else 0.99 * slack
+    values = [values[0], values[1] - slack, values[2] + slack]
     if axis.whole:
         values = [math.ceil(x) if trail.decreasing else math.floor(x) for x in values]
     value, low, high = map(axis.snap, values)
@@ -130,6 +142,8 @@ def _from_bracket(trail: Trail, within: float) -> Crossing:
         notes.append(f"the risk is not monotone: it is above the target again at {relapses[-1]:.6g}")
     value, first, last = _span(trail, a, b)
     low, high = sorted((first, last))
+    if trail.axis.whole and high == low + 1 and not _is_precise(value, low, high, within):
+        notes.append(f"the risk at {first:.0f} cannot be told from the target")
     return _found(trail, value, (high - low) / (2 * local_fit.Z), low, high, within, notes)
 
 

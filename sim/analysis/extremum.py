@@ -7,12 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim.analysis.climb import Climber, Landscape
+from sim.analysis.climb import FEWEST, Climber, Landscape
 from sim.analysis.probe import Failed, Point, Search
 
 SCAN = 200  # points for each parameter, up to three
 RIVALS = 3
-FEWEST = 32  # replicates at a point
 
 
 @dataclass(frozen=True)
@@ -48,12 +47,18 @@ def find_extremum(
             return Extremum(scan[0], note, replicates=land.ledger.spent)
         climbers = _peaks(land, scan)
         finalists = yield from _climb(land, climbers, replicates)
-        # A fit can smooth a faint, narrow peak away, so the scan's winner runs too.
-        field = list(dict.fromkeys([*finalists, scan[0]]))
-        best = (yield from _race(land, field, [(len(field), k * replicates) for k in (0.5, 2, 4)]))[0]
+        rounds = [(RIVALS, k * replicates) for k in (0.5, 2, 6)]
+        best = (yield from _race(land, finalists, rounds))[0]
+        # A fit can smooth a faint, narrow peak away, so the scan's winner may still overturn it.
+        count = max(FEWEST, replicates, *map(land.ledger.count, (best, scan[0])))
+        yield from land.ledger.measure(dict.fromkeys((best, scan[0]), count))
+        overturned = land.is_clearly_lower(best, scan[0], 2.5)
     except Failed as failure:
         return Extremum(nowhere, str(failure), failure.failed, land.ledger.spent)
-    return Extremum(best, _note(land, best, scan), replicates=land.ledger.spent)
+    flat = len(scan) > 1 and len(set(map(land.height, scan))) == 1
+    flat |= not overturned and any(climber.level and climber.centre == best for climber in climbers)
+    best = scan[0] if overturned else best
+    return Extremum(best, _note(land, best, flat), replicates=land.ledger.spent)
 
 
 def _scan(land: Landscape, replicates: int) -> Search[list[Point]]:
@@ -110,7 +115,7 @@ def _peaks(land: Landscape, ranked: list[Point]) -> list[Climber]:
     linked = np.zeros(distances.shape, dtype=bool)
     np.put_along_axis(linked, nearest, True, axis=1)
     linked |= linked.T
-    climbers = []
+    climbers: list[Climber] = []
     for i, at in enumerate(ranked):
         if len(climbers) == RIVALS or math.isinf(land.height(at)):
             break
@@ -127,11 +132,14 @@ def _peaks(land: Landscape, ranked: list[Point]) -> list[Climber]:
 
 def _climb(land: Landscape, climbers: list[Climber], replicates: int) -> Search[list[Point]]:
     """Advance the climbers together, with few replicates and then with more."""
-    for total in (1.0, 3.0):
+    for total in (1.0, 4.0):
         for climber in climbers:
-            climber.begin(total * replicates * land.dimension, FEWEST)
+            climber.begin(total * replicates * land.dimension)
         while active := [climber for climber in climbers if not climber.settled]:
-            yield from land.ledger.measure({at: c.count for c in active for at in c.stencil()})
+            counts: dict[Point, float] = {}
+            for climber in active:
+                counts |= dict.fromkeys(climber.stencil(), climber.count)
+            yield from land.ledger.measure(counts)
             for climber in active:
                 climber.advance()
         climbers.sort(key=lambda climber: land.height(climber.best), reverse=True)
@@ -146,9 +154,9 @@ def _climb(land: Landscape, climbers: list[Climber], replicates: int) -> Search[
     return [c.centre if c.centre in land.ledger.estimates else c.best for c in climbers]
 
 
-def _note(land: Landscape, best: Point, scan: list[Point]) -> str:
+def _note(land: Landscape, best: Point, flat: bool) -> str:
     notes = []
-    if len(scan) > 1 and not any(land.is_clearly_lower(at, best, 4.5) for at in scan):
+    if flat:
         notes.append("the risk is flat within the noise, so the place means little")
     elif any(x in (low, high) and low < high for x, low, high in zip(best, land.low, land.high, strict=True)):
         notes.append("on the boundary of the range")

@@ -1,5 +1,6 @@
 """Locate a crossing by a quadratic fitted to probes in a window that shrinks with the standard error."""
 
+import contextlib
 import math
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,13 +8,15 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from sim.analysis.bracket import Trail
+from sim.analysis.bracket import FIRST, Trail
 from sim.analysis.probe import Search, Spent
 
 Z = 1.959963984540054
-WINDOW = 10  # its half-width, in standard errors of the crossing
+WINDOW = 12  # its half-width, in standard errors of the crossing
+WIDEST = 24  # a window is kept while it is no wider than this, since narrowing it discards replicates
 SHRINK = 2.5  # the most that one round divides the standard error by
-MISFIT = 0.02  # the chance that a smooth curve is taken for a rough one
+# A fit whose residuals have a p-value below the first is tested further, and below the second given up.
+SUSPECT, ROUGH = 0.06, 0.001
 # Where a round's replicates go, in half-widths. The middle fixes the level, and the wings the slope and the
 # curvature. Uneven spacing keeps the probes out of step with a sawtooth.
 OFFSETS = (-1.0, -0.77, -0.33, -0.19, -0.07, 0.05, 0.17, 0.31, 0.81, 1.0)
@@ -29,7 +32,7 @@ class Fit(NamedTuple):
     low: float
     high: float
     cost: float
-    smooth: bool
+    agreement: float  # the p-value of the residuals
 
 
 def is_mild(trail: Trail, a: float, b: float) -> bool:
@@ -48,38 +51,56 @@ def refine(trail: Trail, a: float, b: float, tolerance: Callable[[float], float]
     span, drop = axis.position(b) - axis.position(a), trail[a].value - trail[b].value
     centre = axis.position(a) + span * (trail[a].value - trail.target) / drop
     cost = sum(trail[x].se ** 2 * trail.count(x) for x in (a, b)) / 2 * (span / drop) ** 2
-    least = 2 * max(trail.count(a), trail.count(b))
-    aim, misses, fit = 0.6 * abs(span) / WINDOW, 0, None
-    while misses < 3 and tolerance(centre) > 0:
-        affordable = math.sqrt(DESIGN_COST * cost / max(ledger.budget - ledger.spent, 1))
-        width = WINDOW * max(aim, min(affordable, fit.se if fit else aim))
-        held = sum(map(trail.count, _window(trail, centre, width)))
-        extra = max(DESIGN_COST * cost / aim**2 - 0.7 * held, held * (1 if misses else 0.15))
-        counts: dict[float, float] = {}
-        for offset, share in zip(OFFSETS, SHARES, strict=True):
-            x = axis.snap(axis.value(centre + offset * width))
-            counts[x] = max(counts.get(x, trail.count(x)) + share * extra, least)
-        if len(counts) < 5:
-            return None
+    least = max(FIRST, trail.count(a) / 2, trail.count(b) / 2)
+    width, misses, doubts, fit = 0.8 * abs(span), 0, 0, None
+    counts = _design(trail, centre, width, DESIGN_COST * cost * (WINDOW / width) ** 2, least)
+    while tolerance(centre) > 0 and len(counts) >= 5:
         last = sum(count - trail.count(x) for x, count in counts.items()) >= ledger.budget - ledger.spent
-        try:
+        before = ledger.spent
+        with contextlib.suppress(Spent):
             yield from trail.measure(counts)
-        except Spent:
-            break
-        fit = _fit(trail, centre, width)
+        if ledger.spent == before and not last and fit:
+            return None  # the new points are all invalid
+        previous, fit = fit, _fit(trail, centre, width)
         if last:
-            break
+            fit = fit or previous
+            return fit if fit and fit.agreement > ROUGH else None
+        again = {x: 2.0 * trail.count(x) for x in _window(trail, centre, width)}
         if fit is None:
-            misses += 1
-            aim *= 1.3
+            if (misses := misses + 1) == 4:
+                return None
+            width *= 1.5
+            counts = _design(trail, centre, width, sum(again.values()) / 2, least)
             continue
-        centre, cost = fit.root, fit.cost
-        excess = max(fit.root - fit.low, fit.high - fit.root) / max(tolerance(centre), 1e-300)
+        excess = max(fit.root - fit.low, fit.high - fit.root) / max(tolerance(fit.root), 1e-300)
         if excess <= 1:
-            break
+            if fit.agreement > SUSPECT and abs(fit.root - centre) < width / 2:
+                return fit
+            if fit.agreement <= SUSPECT:
+                # Twice the replicates at the same points dilute bad luck, and show real roughness better.
+                if doubts == 3 or (doubts and fit.agreement < ROUGH):
+                    return None
+                doubts, counts = doubts + 1, again
+                continue
         # The last round is kept short, so that it is planned on a slope that is well known.
-        aim = fit.se / min(SHRINK, max(1.04 * excess if excess < 1.5 else excess / 1.15, 1.08))
-    return fit if fit and fit.smooth and tolerance(centre) > 0 else None
+        aim = fit.se / min(SHRINK, max(1.02 * excess if excess < 1.3 else excess / 1.15, 1.06))
+        affordable = math.sqrt(DESIGN_COST * fit.cost / max(ledger.budget - ledger.spent, 1))
+        centre, held = fit.root, sum(again.values()) / 2
+        extra = held * ((fit.se / aim) ** 2 - 1)
+        if width > WIDEST * max(aim, affordable):
+            width = WINDOW * max(aim, affordable)
+            kept = sum(map(trail.count, _window(trail, centre, width)))
+            extra = max(DESIGN_COST * fit.cost / aim**2 - 0.7 * kept, held / 4)
+        counts = _design(trail, centre, width, extra, least)
+    return None
+
+
+def _design(trail: Trail, centre: float, width: float, extra: float, least: float) -> dict[float, float]:
+    counts: dict[float, float] = {}
+    for offset, share in zip(OFFSETS, SHARES, strict=True):
+        x = trail.axis.snap(trail.axis.value(centre + offset * width))
+        counts[x] = max(counts.get(x, trail.count(x)) + share * extra, least)
+    return counts
 
 
 def _window(trail: Trail, centre: float, width: float) -> list[float]:
@@ -114,8 +135,9 @@ def _fit(trail: Trail, centre: float, width: float) -> Fit | None:
         return None
     slope = (2 * coefficients[0] * root + coefficients[1]) / width
     low, high = sorted((centre + width * low, centre + width * high))
-    smooth = bool(scipy.special.chdtrc(len(points) - 3, misfit) > MISFIT)
-    return Fit(centre + width * root, (high - low) / (2 * Z), low, high, float(pooled / slope**2), smooth)
+    agreement = float(scipy.special.chdtrc(len(points) - 3, misfit))
+    se = (high - low) / (2 * Z)
+    return Fit(centre + width * root, se, low, high, float(pooled / slope**2), agreement)
 
 
 def _descent(grid: np.ndarray, values: np.ndarray) -> float | None:
