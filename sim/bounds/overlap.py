@@ -12,7 +12,7 @@ import numpy as np
 
 from sim.info.divergences import Pair
 
-_CELLS = 1024
+_CELLS = 2048
 _NEGLIGIBLE = 1e-18
 
 

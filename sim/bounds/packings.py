@@ -57,7 +57,7 @@ def minimum_distance(points: ArrayLike, metric: Metric = "euclidean") -> float:
     for i in range(1, len(values)):
         distances = _distances(values[:i], values[i], metric)
         if distances.min() < smallest:
-            smallest, pair = float(distances.min()), values[[distances.argmin(), i]]
+            smallest, pair = float(distances.min()), values[[int(distances.argmin()), i]]
     if callable(metric) and _distances(pair, pair.mean(axis=0), metric).sum() < 0.999 * smallest:
         raise UsageError(
             "the metric breaks the triangle inequality. For a squared distance, give the distance itself "
@@ -89,6 +89,7 @@ def hypercube_code(length: int, distance: int, size: int | None = None, seed: in
     With `size`, that many words are picked from random ones.
     """
     _check_code(length, distance, size)
+    words: np.ndarray
     if size is not None:
         words = np.random.default_rng(seed).integers(0, 2, (_draws(size), length), dtype=np.uint8)
     else:

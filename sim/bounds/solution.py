@@ -29,7 +29,7 @@ class Solution:
     support: np.ndarray
     weights: np.ndarray
     estimator: Callable[..., Any]
-    risk: Callable[[ArrayLike], Any]
+    risk: Callable[..., Any]
 
     @property
     def gap(self) -> float:
@@ -38,11 +38,12 @@ class Solution:
     def __repr__(self) -> str:
         heaviest = np.sort(np.argsort(self.weights)[-12:])
         shown = "" if len(heaviest) == len(self.support) else f" (the heaviest {len(heaviest)} shown)"
+        places = np.where(np.abs(self.support) < 1e-9 * np.ptp(self.support), 0, self.support)
         lines = [
             f"Minimax risk between {self.lower.value:.7g} and {self.upper.value:.7g}",
             f"Least favourable prior on {len(self.support)} points{shown}:",
         ]
-        return "\n".join(lines + [f"  {self.support[i]:>12.5g}  {self.weights[i]:.5f}" for i in heaviest])
+        return "\n".join(lines + [f"  {places[i]:>12.6g}  {self.weights[i]:.5f}" for i in heaviest])
 
 
 def bracket(lower: float, upper: float, atoms: int) -> tuple[Bound, Bound]:

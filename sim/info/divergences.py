@@ -3,13 +3,14 @@
 Each is a sum of non-negative terms, so it keeps its relative accuracy when the laws are nearly equal.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sim.errors import UsageError
 from sim.info.inputs import Unit, as_probabilities, in_unit
-from sim.info.laws import PANEL_NODES, is_distribution, tabulate
+from sim.info.laws import PANEL_NODES, is_discrete, is_distribution, tabulate
 
 
 class Pair(NamedTuple):
@@ -47,16 +48,10 @@ class Pair(NamedTuple):
     def hellinger_terms(self) -> np.ndarray:
         return np.maximum(self.p, self.q) * np.expm1(-np.abs(self.log_ratio) / 2) ** 2 / 2
 
-    def chi2_terms(self) -> np.ndarray:
-        p, q, r = self
-        with np.errstate(all="ignore"):
-            above = np.where(p == 0, 0.0, np.exp(np.log(p) + r) * np.expm1(-r) ** 2)
-            return np.where(r > 0, above, q * np.expm1(r) ** 2)
-
 
 def kl(p: Any, q: Any, unit: Unit = "nats") -> Any:
     """KL(p || q) = sum p log(p/q). It is infinite if p has mass where q has none."""
-    return in_unit(_total(_pair(p, q).kl_terms(), p), unit)
+    return in_unit(_unbounded(p, q, lambda pair, _: pair.kl_terms()), unit)
 
 
 def total_variation(p: Any, q: Any) -> Any:
@@ -71,7 +66,7 @@ def hellinger_squared(p: Any, q: Any) -> Any:
 
 def chi2(p: Any, q: Any) -> Any:
     """chi2(p || q) = sum (p - q)^2 / q."""
-    return _total(_pair(p, q).chi2_terms(), p)
+    return _unbounded(p, q, _chi2_terms)
 
 
 def jeffreys(p: Any, q: Any, unit: Unit = "nats") -> Any:
@@ -100,11 +95,34 @@ def _pair(p: Any, q: Any) -> Pair:
     return Pair.of_masses(p, q)
 
 
-def _total(terms: np.ndarray, p: Any) -> Any:
-    """Sum an unbounded divergence, unless the table of a distribution stops before the terms die out."""
-    total = terms.sum(axis=-1)
-    if is_distribution(p):
-        outermost = np.array([terms[:PANEL_NODES].sum(), terms[-PANEL_NODES:].sum()])
-        if (outermost[np.isinf(p.support())] > 1e-7 * total).any():
-            raise UsageError("this divergence does not converge in the tails; it may be infinite")
+def _chi2_terms(pair: Pair, log_p: np.ndarray) -> np.ndarray:
+    """(p - q)^2 / q. It needs log p, since p^2/q can be large where p itself underflows."""
+    r = pair.log_ratio
+    with np.errstate(all="ignore"):
+        return np.where(r > 0, np.exp(log_p + r) * np.expm1(-r) ** 2, pair.q * np.expm1(r) ** 2)
+
+
+def _unbounded(p: Any, q: Any, terms_of: Callable[[Pair, np.ndarray], np.ndarray]) -> Any:
+    """Sum a divergence that can be infinite, refusing where a table of two distributions cannot tell."""
+    if not (is_distribution(p) or is_distribution(q)):
+        pair = _pair(p, q)
+        with np.errstate(divide="ignore"):
+            return terms_of(pair, np.log(pair.p)).sum(axis=-1)
+    outcomes, _, (log_p, log_q) = tabulate([p, q])
+    terms = terms_of(Pair.of_logs(log_p, log_q), log_p)
+    total = terms.sum()
+
+    low, high = q.support()
+    unmatched = outcomes[np.isinf(terms) & np.isinf(log_q)]
+    inside = len(unmatched) and ((low <= unmatched) & (unmatched <= high)).all()
+    if inside and log_q[np.isfinite(log_q)].min() < -500:
+        raise UsageError("SciPy's log density of q underflows where p still has mass")
+
+    if is_discrete(p):
+        ends = np.array([terms[:PANEL_NODES].sum(), terms[-PANEL_NODES:].sum()])[np.isinf(p.support())]
+    else:
+        reached = np.isfinite(log_p).reshape(-1, PANEL_NODES).any(axis=1)
+        ends = terms.reshape(-1, PANEL_NODES).sum(axis=1)[reached][[0, -1]]
+    if (ends > 1e-6 * total).any():
+        raise UsageError("this divergence does not converge in the tails; it may be infinite")
     return total

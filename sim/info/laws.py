@@ -12,7 +12,6 @@ PANEL_NODES = 12
 _MAX_CELLS = 20_000_000
 _MAX_QUANTILES = 160
 _TAIL_LEVELS = np.concatenate([10.0 ** np.arange(-15, -2), [0.003, 0.01], np.linspace(0.025, 0.5, 20)])
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(PANEL_NODES)
 
 
 class Table(NamedTuple):
@@ -128,7 +127,16 @@ def _on_panels(laws: Sequence[Any]) -> Table:
         edges = np.union1d(edges, cuts)
     if not np.abs(mass.sum(axis=1) - 1).max() < 1e-7:
         raise UsageError("a density is too singular or too narrow to be integrated to 1e-7")
+    if len(laws) == 2:  # |p - q| has a kink where the densities cross, so a panel must end there
+        return _gauss_table(laws, np.union1d(edges, _crossings(table)))
     return table
+
+
+def _crossings(table: Table) -> np.ndarray:
+    shared = np.isfinite(table.log_mass).all(axis=0)
+    x, gap = table.outcomes[shared], np.subtract(*table.log_mass[:, shared])
+    i = np.flatnonzero(np.sign(gap[:-1]) * np.sign(gap[1:]) < 0)
+    return x[i] + (x[i + 1] - x[i]) * gap[i] / (gap[i] - gap[i + 1])
 
 
 def _first_edges(laws: Sequence[Any]) -> np.ndarray:
@@ -145,10 +153,11 @@ def _first_edges(laws: Sequence[Any]) -> np.ndarray:
 
 def _gauss_table(laws: Sequence[Any], edges: np.ndarray) -> Table:
     low, high = edges[:-1, None], edges[1:, None]
-    nodes = low + (high - low) * (_NODES + 1) / 2
+    places, weights = np.polynomial.legendre.leggauss(PANEL_NODES)
+    nodes = low + (high - low) * (places + 1) / 2
     # In a very narrow panel a node can round onto an end of the support, where the density may be infinite.
     inside = ((low < nodes) & (nodes < high)).ravel()
     with np.errstate(divide="ignore"):
-        log_weight = np.where(inside, np.log((high - low) * _WEIGHTS / 2).ravel(), -np.inf)
+        log_weight = np.where(inside, np.log((high - low) * weights / 2).ravel(), -np.inf)
     densities = np.array([log_density(law, nodes.ravel()) for law in laws])
     return Table(nodes.ravel(), log_weight, np.where(densities < np.inf, densities, -np.inf) + log_weight)
