@@ -7,7 +7,9 @@ import functools
 import hashlib
 import importlib
 import importlib.util
+import io
 import os
+import random
 import secrets
 import sys
 import threading
@@ -76,7 +78,10 @@ class Fingerprint:
         """The hash in hex, or None when it cannot be known."""
         self._known = True
         digest = self._hash(value).hex()
-        return digest if self._known else None
+        if self._known:
+            return digest
+        self._seen.clear()  # or the unknown part would pass as known when it is next met
+        return None
 
     def seal(self, *parts: str | None) -> str:
         """One digest of these hashes and the packages' versions. It is random if any is unknown."""
@@ -146,8 +151,10 @@ class Fingerprint:
             return [kind, value.__func__]
         if kind is functools.cached_property:
             return [kind, value.func]
-        if kind in _LOCKS:
-            return ["lock"]
+        if kind in _LOCKS or (isinstance(value, io.IOBase) and value.closed) or _is_global_generator(value):
+            return [kind.__name__]
+        if kind is np.lib.npyio.NpzFile:
+            return ["arrays", dict(value)]
         if is_dispatcher(value):
             return self._dispatcher(value)
         return self._reduced(value)
@@ -162,7 +169,7 @@ class Fingerprint:
             module = getattr(value, "__module__", None)
             if module and self._is_local(module):
                 return [kind, reduced, vars(value)]
-            return [kind, reduced, module]
+            return [kind.__name__, reduced, module]
         return ["object", *(list(part) if isinstance(part, Iterator) else part for part in reduced)]
 
     def _is_private(self, module: str | None) -> bool:
@@ -246,6 +253,11 @@ class Fingerprint:
                     self._known = False
         fixed = None if dispatcher._can_compile else repr(dispatcher.nopython_signatures)
         return ["compiled", function, dispatcher.targetoptions, repr(dispatcher.locals), fixed]
+
+
+def _is_global_generator(value: Any) -> bool:
+    """Their states differ in every process, and every distribution in scipy.stats holds NumPy's."""
+    return any(value is getattr(draw, "__self__", None) for draw in (random.random, np.random.random))
 
 
 def _globals_read(function: FunctionType) -> Mapping[str, Any]:

@@ -6,6 +6,7 @@ disturb the process's modules of the same names, and each load starts afresh.
 
 import builtins
 import contextlib
+import dis
 import hashlib
 import importlib
 import importlib.util
@@ -43,7 +44,7 @@ class Record:
     entry: str
     sources: dict[str, Source]
     namespace: str = field(default_factory=lambda: PREFIX + secrets.token_hex(8))
-    state: dict[tuple[str, str], str | None] = field(default_factory=dict)  # each global's hash after import
+    state: dict[tuple[str, str], str] = field(default_factory=dict)  # each global's hash after import
     digest: str = ""  # empty until the first load is over
 
 
@@ -107,25 +108,27 @@ class Program:
             for name, module in sorted(self._modules.items())
             for key, value in members(module).items()
         }
+        named = {
+            step.argval
+            for _, code in self._compiled
+            for inner in _inner(code)
+            for step in instructions(inner)
+            if step.opcode in dis.hasname or (step.opcode in dis.hasconst and isinstance(step.argval, str))
+        }
+        # The other globals, such as a reader or a start time, are left over from the import.
+        used = {at for at in state if at[1] in named or callable(vars(self._modules[at[0]])[at[1]])}
         if not record.digest:
             fingerprint.packages |= self._outside
             sources = [
                 f"{name} {hashlib.sha256(source.content).hexdigest()}"
                 for name, source in sorted(record.sources.items())
             ]
-            record.state = state
-            record.digest = fingerprint.seal(record.entry, *sources, *state.values())
+            data = [digest for at, digest in state.items() if digest or at in used]
+            record.state = {at: digest for at, digest in state.items() if digest and at in used}
+            record.digest = fingerprint.seal(record.entry, *sources, *data)
             return
-        used = {
-            step.argval
-            for _, code in self._compiled
-            for inner in _inner(code)
-            for step in instructions(inner)
-            if isinstance(step.argval, str)
-        }
         for (name, key), digest in record.state.items():
-            live = key in used or callable(getattr(self._modules.get(name), key, None))
-            if live and digest is not None and state.get((name, key), digest) not in (digest, None):
+            if state.get((name, key)) not in (digest, None):
                 raise RunError(
                     f"{record.sources[name].path}: '{key}' has another value on a worker than it had when "
                     "the study was loaded. Importing the file must give the same data each time: seed random "
@@ -140,6 +143,8 @@ class Program:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> ModuleType:
+        if fromlist == []:  # compiled code, importing for itself while it is called from the file
+            return builtins.__import__(name)
         if level:
             package = (globals or {}).get("__package__")
             name = importlib.util.resolve_name("." * level + name, package).partition(".")[2]

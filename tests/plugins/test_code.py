@@ -132,6 +132,26 @@ def test_data_read_at_import_counts_and_a_worker_refuses_other_data(tmp_path):
     assert answer == "2"
 
 
+def test_what_an_import_leaves_behind_does_not_unsettle_the_digest(tmp_path):
+    np.savez(tmp_path / "a.npz", x=[7])
+    text = """
+        import csv, datetime, numpy as np
+        from random import gauss
+        from numpy.random import normal
+        with open(__file__) as file:
+            reader = csv.reader(file)
+        DAY = datetime.datetime.strptime("2020", "%Y")
+        DATA = np.load(__file__[:-2] + "npz")
+        def f(): return DATA["x"][0] + normal(0, 0) + gauss(0, 0)
+    """
+    code = load("a.py:f", write(tmp_path, {"a.py": text}))
+    np.random.random()
+    assert load("a.py:f", tmp_path).digest == code.digest
+    assert python(WORKER, pickle.dumps([code])) == ["7.0"]
+    np.savez(tmp_path / "a.npz", x=[8])
+    assert load("a.py:f", tmp_path).digest != code.digest
+
+
 def test_the_version_of_an_imported_package_counts(tmp_path, monkeypatch):
     write(tmp_path, {"a.py": "def f():\n import thing", "site-packages/thing.py": ""})
     monkeypatch.syspath_prepend(tmp_path / "site-packages")
