@@ -28,10 +28,10 @@ class Landscape:
     ) -> None:
         self.ledger = Ledger()
         self.dimension = len(bounds)
-        low, high = np.array(bounds, dtype=float).T
+        low, high = (np.array(side, dtype=float) for side in zip(*bounds, strict=True))
         self.whole, self.log = np.array(whole, dtype=bool), np.array(log, dtype=bool) & (low > 0)
-        self.low = np.where(self.whole, np.ceil(low), low)
-        self.high = np.where(self.whole, np.floor(high), high)
+        self.low: np.ndarray = np.where(self.whole, np.ceil(low), low)
+        self.high: np.ndarray = np.where(self.whole, np.floor(high), high)
         self._sign = 1 if maximise else -1
         self._start = self._scaled(self.low)
         self._span = np.where(self.high > self.low, self._scaled(self.high) - self._start, 1.0)

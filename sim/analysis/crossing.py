@@ -141,6 +141,11 @@ def _from_bracket(trail: Trail, within: float) -> Crossing:
     if relapses := trail.relapses(b):
         notes.append(f"the risk is not monotone: it is above the target again at {relapses[-1]:.6g}")
     value, first, last = _span(trail, a, b)
+    if trail.axis.whole and relapses:
+        # Not every earlier value was tried, and the first tooth to reach the target may be among the rest.
+        earliest = trail.axis.snap(value - trail.forward * math.floor(within * abs(value)))
+        if len(trail.inside(earliest, value)) < abs(value - earliest) - 1 or not trail.count(earliest):
+            first = min(first, earliest) if trail.decreasing else max(first, earliest)
     low, high = sorted((first, last))
     if trail.axis.whole and high == low + 1 and not _is_precise(value, low, high, within):
         notes.append(f"the risk at {first:.0f} cannot be told from the target")

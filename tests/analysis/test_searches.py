@@ -85,12 +85,15 @@ def run(search, measure, seed=0):
         try:
             probes = search.send(answers)
         except StopIteration as stop:
-            assert stop.value.replicates == sum(e.replicates for e in seen.values() if e)
-            return stop.value, seen
+            result = stop.value
+            break
         for probe in probes:
             seen[probe.at] = measure(rng, probe.at, probe.replicates, seen.get(probe.at))
         answers = [seen[probe.at] for probe in probes]
-    raise AssertionError("the search does not end")
+    else:
+        raise AssertionError("the search does not end")
+    assert result.replicates == sum(e.replicates for e in seen.values() if e)
+    return result, seen
 
 
 def solve(measure, target, seed=0, **options):
