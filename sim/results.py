@@ -73,6 +73,8 @@ class Manifest(TypedDict):
     problem: str
     summary: str
     complete: bool
+    status: int  # the exit status
+    findings: str  # the summary that the terminal shows
     spec: dict[str, Any]  # with the defaults filled in; `plots` holds dumps of `Plot`
     spec_text: str
     axes: list[str]  # the sweep entries that are set freely
@@ -90,6 +92,7 @@ class Manifest(TypedDict):
     versions: dict[str, str]
     plugins: dict[str, str]  # hashes
     timings: dict[str, float]  # seconds
+    simulated: int  # replicates drawn by this run, rather than found in the store
     tables: list[str]
 
 
@@ -165,6 +168,9 @@ class Results:
             manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
             if manifest["format"] > FORMAT:
                 raise UsageError(f"{folder} was written by a newer minimax-sim. Upgrade to open it.")
+            manifest["constants"] = {
+                k: float(v) if v == "inf" else v for k, v in manifest["constants"].items()
+            }
             tables = {
                 name: (folder / f"{name}.csv").read_bytes().decode("utf-8-sig") for name in manifest["tables"]
             }

@@ -1,7 +1,7 @@
 """What a study asks of the engine: functions with their arguments, grouped into cells and measures."""
 
 import hashlib
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +49,10 @@ class Measure(NamedTuple):
         return repr(
             (self.name, self.squared, self.sketch, [call and (call.key, call.digest) for call in calls])
         )
+
+
+def has_plugins(cell: Cell, measures: Iterable[Measure]) -> bool:
+    return bool(cell.digest) or any(each.estimator.digest or each.loss.digest for each in measures)
 
 
 class Request(NamedTuple):

@@ -32,9 +32,10 @@ class Simulation:
         self.cell = cell
         self.measures = measures
         self.schedule = Schedule.of(cell)
-        self._by_estimator: dict[tuple[str, str], list[int]] = {}
+        self._by_estimator: dict[tuple[str, ...], list[int]] = {}
         for index, measure in enumerate(measures):
-            self._by_estimator.setdefault((measure.name, measure.estimator.key), []).append(index)
+            identity = measure.name, measure.estimator.key, measure.estimator.digest
+            self._by_estimator.setdefault(identity, []).append(index)
 
     def tallies(self, chunk: int, size: int) -> list[Tally]:
         losses = np.empty((len(self.measures), size))
@@ -59,7 +60,7 @@ class Simulation:
         sampler = partial(self.cell.sampler.function, generator(self.cell.key, chunk, "data"))
         estimators = [
             (seeded(self.measures[indices[0]].estimator, "estimator", name), indices)
-            for (name, _), indices in self._by_estimator.items()
+            for (name, *_), indices in self._by_estimator.items()
         ]
         losses = [seeded(measure.loss, "loss") for measure in self.measures]
         offset = 0

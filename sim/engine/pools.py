@@ -39,6 +39,13 @@ class Pool(Protocol):
         """Drop all unfinished tasks. The pool can still be used afterwards."""
 
 
+def cores() -> int:
+    """The cores that this process may use, within any container's quota."""
+    import joblib
+
+    return joblib.cpu_count()
+
+
 def pickled_task(pieces: Sequence[Piece]) -> tuple[Any, ...]:
     import cloudpickle
 

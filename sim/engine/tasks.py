@@ -14,7 +14,7 @@ from sim.engine.identity import product_digest
 from sim.engine.schedule import Block, push
 from sim.errors import RunError
 from sim.version import __version__
-from sim.work import Cell, Measure
+from sim.work import Cell, Measure, has_plugins
 
 # A task hands back what it has after this long, so that little is lost in a crash and a stop is prompt.
 TASK_SECONDS = 0.4
@@ -30,10 +30,6 @@ class Piece(NamedTuple):
     measures: tuple[Measure, ...]
     start: int
     stop: int
-
-    @property
-    def has_plugins(self) -> bool:
-        return bool(self.cell.digest) or any(m.estimator.digest or m.loss.digest for m in self.measures)
 
 
 class Done(NamedTuple):
@@ -85,5 +81,5 @@ def run_pickled_task(version: str, digest: str, pickled: bytes) -> list[Done]:
     require_same_product(version, digest)
     pieces = pickle.loads(pickled)
     threadpool_limits(1)
-    with _plugin_lock if any(piece.has_plugins for piece in pieces) else nullcontext():
+    with _plugin_lock if any(has_plugins(piece.cell, piece.measures) for piece in pieces) else nullcontext():
         return run_task(pieces)

@@ -1,0 +1,191 @@
+"""Faults that show only when the parts of a spec are read together."""
+
+from collections.abc import Collection
+
+from sim.errors import UsageError, unknown
+from sim.formula import Formula
+from sim.plot_spec import Plot
+from sim.spec.catalogue import SIZES, Chosen, blamed, named
+from sim.spec.choices import formula_of, labels_of, names_read
+from sim.spec.statements import curves_named
+from sim.spec.study import Study
+
+_PLOTTED = ("risk", "value", "threshold")
+_ROLES = ("truth", "estimator", "loss")
+
+
+def audit(study: Study) -> None:
+    _refuse_conflicts(study)
+    _refuse_peeking(study)
+    _refuse_idle_searches(study)
+    _refuse_unread_entries(study)
+
+
+def _refuse_conflicts(study: Study) -> None:
+    spec, error = study.document.spec, study.document.error
+    searches = [key for key in ("solve", "worst_case", "tune") if getattr(spec, key)]
+    if len(searches) > 1:
+        raise error(
+            (searches[1],),
+            f"a study has one search, so `{searches[0]}` and `{searches[1]}` cannot be combined",
+        )
+    if not study.losses:
+        raise error(("loss",), "name at least one loss")
+    if study.estimators and not study.truths:
+        raise error(("truth",), "name at least one truth")
+    if not study.estimators and (study.catalogue.plugin and spec.estimators is None):
+        raise error(("problem",), "your own problem needs `estimators`, such as [file.py:function]")
+    if not study.estimators and not any(curve.shown for curve in study.curves):
+        raise error(("estimators",), "with no estimators and no curves there is nothing to compute")
+    if searches and searches != ["solve"] and not study.estimators:
+        raise error((searches[0],), "this search needs an estimator")
+    if spec.statistic != "mean" and study.combine == "sum":
+        raise error(("statistic",), "only means add over truths; use `combine: max`")
+    if spec.statistic not in ("mean", "rms") and study.sampling == "importance":
+        raise error(("statistic",), "a quantile cannot be measured with `sampling: importance`")
+    if spec.solve and spec.precision:
+        raise error(("precision",), "a threshold's precision is set by `within`, under `solve`")
+
+
+def known(study: Study) -> set[str]:
+    valid = study.names | hidden(study, ())
+    with blamed(study.document, ("known",)):
+        return {named("parameter", name, valid) for name in study.document.spec.known}
+
+
+def hidden(study: Study, revealed: Collection[str]) -> set[str]:
+    """What describes the truth, less what is `revealed`, and the formulas of it."""
+    names = {name for name, parameter in study.problem.parameters.items() if parameter.hidden}
+    public = set(SIZES) | (study.shared - names)
+    users = (study.catalogue.plugin, *(truth.part for truth in study.truths if not truth.use))
+    names.update(name for part in users if part for name in part.reads)
+    if study.document.spec.worst_case:
+        names.update(study.searched)
+    return study.following(names - public - set(revealed)) - public - set(revealed)
+
+
+def peeked(study: Study, estimator: Chosen, secrets: set[str]) -> set[str]:
+    """The secrets that the user has let an estimator read. A built-in may need some by its definition."""
+    reads = names_read(estimator) & secrets
+    if not estimator.use:
+        return reads & (
+            study.names | {name for truth in study.truths for name in truth.options} | estimator.part.required
+        )  # type: ignore[union-attr]
+    by_design = {name for name, parameter in study.problem.parameters.items() if parameter.hidden}
+    written = {
+        name for value in estimator.options.values() if isinstance(value, Formula) for name in value.names
+    }
+    return (reads - by_design) | (reads & written if estimator.where else set())
+
+
+def _refuse_peeking(study: Study) -> None:
+    secrets = hidden(study, known(study))
+    for estimator in study.estimators:
+        for name in sorted(peeked(study, estimator, secrets)):
+            raise study.document.error(
+                estimator.where or ("sweep", name),
+                f"the estimator {estimator.label} reads '{name}', which describes the truth and is hidden. "
+                f"If it is meant to know it, add `known: [{name}]`.",
+            )
+
+
+def drawn_with(study: Study, truth: Chosen) -> set[str]:
+    """The entries that the data at a truth depend on, whatever the estimator."""
+    samplers = [study.sources[e.label].draw for e in study.estimators if not e.record.samplers]
+    names = names_read(truth, *samplers)
+    if study.setup and names & study.names - study.swept - study.constants.keys():
+        names.update(study.setup.part.reads)
+    return names | (study.shared & {name for source in study.sources.values() for name in source.draw.reads})
+
+
+def _refuse_idle_searches(study: Study) -> None:
+    spec = study.document.spec
+    of_data = set().union(*(drawn_with(study, truth) for truth in study.truths))
+    of_estimators = set().union(*map(study.settings_of, study.estimators))
+    for name in study.searched:
+        moved = study.following([name])
+        if spec.solve:
+            with blamed(study.document, ("solve", "for")):
+                if name in study.grid.names:
+                    raise UsageError(f"'{name}' is solved for, so take it out of the sweep")
+                if not moved & _read_by_functions(study):
+                    raise UsageError(unknown("parameter", name, _read_by_functions(study) - set(_ROLES)))
+        elif spec.worst_case and not moved & of_data:
+            raise study.document.error(
+                ("worst_case", "over"), unknown("parameter of the truth", name, of_data)
+            )
+        elif spec.tune and (moved & of_data or not moved & of_estimators):
+            message = unknown("parameter of an estimator", name, of_estimators - of_data)
+            raise study.document.error(("tune", "over"), message)
+        elif spec.tune and name in study.grid.names:
+            raise study.document.error(("tune", "over"), f"'{name}' is tuned, so take it out of the sweep")
+
+
+def _read_by_functions(study: Study) -> set[str]:
+    names = set(study.setup.part.reads if study.setup else ())
+    for truth in study.truths:
+        names |= drawn_with(study, truth)
+    for choice in (*study.estimators, *study.losses):
+        names |= names_read(choice)
+    for estimator in study.estimators:
+        names |= study.settings_of(estimator)
+    for curve in study.curves:
+        if curve.where or not (curve.truths or curve.estimators) or not study.estimators:
+            names.update(curve.part.reads, curve.when.names if curve.when else ())
+    return names
+
+
+def _refuse_unread_entries(study: Study) -> None:
+    spec = study.document.spec
+    used = _read_by_functions(study)
+    readable = set(used)
+    formulas = [claim.formula for claim in study.claims if not claim.hard_cases_only]
+    for plot in plots(study):
+        formulas += [Formula(text) for text in (plot.x, plot.y) if text]
+        used.update(plot.series or (), plot.panels or (), plot.where)
+    search = spec.worst_case or spec.tune
+    pairs = (
+        [[spec.solve.risk, *(spec.solve.between or ())]] if spec.solve else search.between if search else []
+    )
+    with blamed(study.document, ("solve" if spec.solve else "worst_case" if spec.worst_case else "tune",)):
+        fixed = study.names - study.following(study.searched)
+        formulas += [formula_of(text, fixed) for pair in pairs for text in pair]
+    used.update(name for formula in formulas for name in formula.names)
+    while more := {name for entry in used for name in study.formula_names.get(entry, ())} - used:
+        used |= more
+    for name in study.grid.names:
+        if name not in used:
+            if name in study.problem.parameters:
+                cause = f"'{name}' is a parameter of {study.catalogue.name}, but none of the chosen truths, estimators and losses reads it."
+            else:
+                cause = "nothing reads this entry: " + unknown("parameter", name, readable - set(_ROLES))
+            raise study.document.error(("sweep", name), cause)
+
+
+def plots(study: Study) -> list[Plot]:
+    """The spec's plots, with every name checked and in its own spelling."""
+    checked = []
+    entries = study.swept | study.constants.keys()
+    roles = {*entries, *_ROLES}
+    for index, plot in enumerate(study.document.spec.plots or ()):
+        spellings = {
+            "x": lambda text: formula_of(text, entries).text,
+            "y": lambda text: formula_of(text, {*entries, *_PLOTTED}).text,
+            "series": lambda names: [named("entry", name, roles) for name in names],
+            "panels": lambda names: [named("entry", name, roles) for name in names],
+            "where": lambda where: {named("entry", name, roles): value for name, value in where.items()},
+            "loss": lambda name: labels_of("loss", [name], study.losses)[0],
+            "estimators": lambda names: list(labels_of("estimator", names, study.estimators)),
+            "curves": lambda names: sorted(
+                set().union(
+                    *(curves_named(name, {c.name for c in study.curves if c.shown}) for name in names)
+                )
+            ),
+        }
+        changes = {}
+        for key, spelling in spellings.items():
+            if value := getattr(plot, key):
+                with blamed(study.document, ("plots", index, key)):
+                    changes[key] = spelling(value)
+        checked.append(plot.model_copy(update=changes))
+    return checked

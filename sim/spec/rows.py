@@ -1,0 +1,166 @@
+"""One truth, estimator and loss at one point, as the engine's cell and measure."""
+
+import copy
+import math
+from dataclasses import replace
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sim.errors import UsageError, unknown
+from sim.plugins.calling import GuardedLoss
+from sim.spec import audit
+from sim.spec.catalogue import SIZES, Chosen, part_of, truth_check
+from sim.spec.choices import option_values
+from sim.spec.parts import Missing, Part, Scope, listed
+from sim.spec.study import Study
+from sim.spec.sweep import Point
+from sim.work import Call, Cell, Measure, generator, has_plugins
+
+REPLICATE_BYTES = 2**31
+FINAL = "final"
+
+
+class Row(NamedTuple):
+    point: Point
+    truth: Chosen
+    estimator: Chosen
+    loss: Chosen
+    stream: str
+    cell: Cell
+    measure: Measure
+    maximum: float  # of the loss
+    caveat: str
+
+    @property
+    def has_plugins(self) -> bool:
+        return has_plugins(self.cell, [self.measure])
+
+    def __str__(self) -> str:
+        return f"{self.estimator.label} at {listed(self.point.values)}, truth {self.truth.label}"
+
+
+class LeftOut(NamedTuple):
+    """A truth or an estimator that does not apply at a point."""
+
+    choice: Chosen
+    reason: str
+
+
+class Rows:
+    """Raises UsageError for a point that the problem rejects."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self._known = audit.known(study) | set(SIZES)
+        self._guarded = cache(self._guard)
+
+    def scope(self, point: Point, *choices: Chosen | None) -> Scope:
+        """The point's values under the choices' options."""
+        scope = base = self.study.scope(point)
+        for choice in choices:
+            if choice and choice.options:
+                scope = scope.plus(self._options(choice, base))
+        return scope
+
+    def _options(self, choice: Chosen, scope: Scope) -> dict[str, Any]:
+        return option_values(choice, scope, self.study.problem.parameters)
+
+    def left_out(self, point: Point, choice: Chosen) -> LeftOut | None:
+        requires = part_of(choice.label, choice.record.requires)
+        reason = requires and requires(self.scope(point, choice))
+        return LeftOut(choice, reason) if reason else None
+
+    def admit(self, point: Point, truth: Chosen | None) -> None:
+        requires = part_of(self.study.catalogue.name, self.study.problem.requires)
+        if objection := requires and requires(self.scope(point, truth)):
+            raise UsageError(objection)
+
+    def truth_call(self, point: Point, truth: Chosen) -> Call | None:
+        if truth.part is None:
+            return None
+        call = truth.part.bind(self.scope(point, truth))
+        if truth.use or self.study.catalogue.plugin:
+            return call
+        function: Any = copy.copy(call.function)
+        function.check = self._check_like_the_problems_own(point)
+        return call._replace(function=function)
+
+    def _check_like_the_problems_own(self, point: Point) -> Any:
+        study = self.study
+        own = self.truth_call(point, study.prior(study.defaults.truths[0]))
+        assert own
+        stream = {"rng": generator(), "size": 1} if own.random else {}
+        shape = np.shape(own.function(**own.arguments, **stream))[own.random :]
+        admits = part_of("admits", study.problem.admits, 1)
+        return truth_check(shape, study.problem.admits, admits.arguments(self.scope(point)) if admits else {})
+
+    def at(
+        self, point: Point, truth: Chosen, estimator: Chosen, loss: Chosen, stream: str = FINAL
+    ) -> Row | LeftOut:
+        study = self.study
+        self.admit(point, truth)
+        if left_out := self.left_out(point, truth) or self.left_out(point, estimator):
+            return left_out
+        base = study.scope(point)
+        of_truth, of_estimator = self._options(truth, base), self._options(estimator, base)
+        at_truth = base.plus(of_truth)
+        visible = {
+            name: value for name, value in of_truth.items() if name in self._known or estimator.record.oracle
+        }
+        source = study.sources[estimator.label]
+        drawn = at_truth.plus(of_estimator) if estimator.record.samplers else at_truth
+
+        width = max(float(source.width(drawn)), 1.0)
+        if 8 * width > REPLICATE_BYTES:
+            advice = " Estimators that read the summary do not need the raw data." * (
+                source.record.form == "raw"
+            )
+            raise UsageError(
+                f"one replicate would need {8 * width / 2**30:.3g} GiB, "
+                f"and the limit is {REPLICATE_BYTES // 2**30} GiB.{advice}"
+            )
+        truth_call = self.truth_call(point, truth)
+        plugin: Any = study.catalogue.plugin
+        sampler = (source.draw.without("theta") if plugin and truth_call else source.draw).bind(drawn)
+        fine = not plugin.function.batched if plugin else source.record.sampling != study.sampling
+        key = f"{study.document.spec.seed} {stream} {truth_call and truth_call.key} {sampler.key} {fine}"
+
+        assert estimator.part
+        scored = at_truth.plus(self._options(loss, base))
+        statistic = study.document.spec.statistic
+        measure = Measure(
+            name=estimator.part.name,
+            view=source.view and source.view.bind(drawn),
+            estimator=estimator.part.bind(base.plus(visible).plus(of_estimator)),
+            loss=self._guarded(loss, estimator).bind(scored),
+            squared=statistic == "rms",
+            sketch=statistic not in ("mean", "rms"),
+        )
+        maximum = loss.record.maximum
+        if callable(maximum):
+            maximum = part_of(loss.label, maximum)(scored)  # type: ignore[misc]
+        caveat = part_of(estimator.label, estimator.record.caveat)
+        doubt = caveat and caveat(at_truth.plus({**of_estimator, "loss": loss.use, "truth": truth.use}))
+        cell = Cell(key, truth_call, sampler, width, fine)
+        return Row(point, truth, estimator, loss, stream, cell, measure, maximum or math.inf, doubt or "")
+
+    def _guard(self, loss: Chosen, estimator: Chosen) -> Part:
+        assert loss.part
+        assert estimator.part
+        if loss.use and estimator.use:
+            return loss.part
+        name = estimator.use or estimator.part.function.code.reference  # type: ignore[attr-defined]
+        return replace(loss.part, function=GuardedLoss(loss.part.function, loss.label, name))
+
+    def explained(self, point: Point, error: UsageError) -> UsageError:
+        """The fault at a grid point, with its place in the spec."""
+        document = self.study.document
+        if isinstance(error, Missing):
+            strays = set(self.study.grid.names) - self.study.problem.parameters.keys()
+            guess = unknown("", error.name, strays).partition("Did you mean")[2].partition("?")[0]
+            return document.error(
+                ("sweep",), f"{error}. Add it to the sweep{guess and f' (or rename{guess})'}."
+            )
+        return document.error(("sweep",), f"at {listed(point.values)}: {error}")

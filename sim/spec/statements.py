@@ -1,0 +1,193 @@
+"""What a study tests: the theory curves that it draws, and the rates that it claims."""
+
+import inspect
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from sim.errors import UsageError, unknown
+from sim.formula import Formula
+from sim.model import ANY_POINT, Curve, Kind
+from sim.plugins.calling import Once
+from sim.spec.catalogue import Chosen, Where, blamed, is_plugin, part_of, plugin_part
+from sim.spec.choices import formula_of, labels_of
+from sim.spec.names import canonical
+from sim.spec.parts import Part
+from sim.work import generator
+
+if TYPE_CHECKING:
+    from sim.spec.study import Study
+
+EVERY_TRUTH = ("**",)
+
+
+@dataclass(frozen=True, eq=False)
+class StudyCurve:
+    """`losses` and `estimators` are labels; `truths` are built-in names, or labels if the curve is the user's."""
+
+    name: str
+    kind: Kind
+    label: str
+    statement: str
+    part: Part
+    losses: tuple[str, ...]
+    estimators: tuple[str, ...]
+    truths: tuple[str, ...]
+    when: Formula | None = None
+    where: Where = ()  # empty for a built-in curve
+    shown: bool = True
+
+    def is_about(self, truth: Chosen | None, estimator: Chosen | None) -> bool:
+        if estimator.label not in self.estimators if estimator else self.estimators:
+            return False
+        if truth is None or self.truths in ((), EVERY_TRUTH):
+            return (truth is None) == (not self.truths)
+        if self.truths == ANY_POINT:
+            return truth.part is not None and not truth.part.random
+        return (truth.label if self.where else truth.use) in self.truths
+
+
+@dataclass(frozen=True)
+class Claim:
+    formula: Formula
+    side: str
+    limit: Mapping[str, float]
+    tolerance: float
+    loss: str
+    estimators: tuple[str, ...]
+    requires: Part | None = None
+    hard_cases_only: bool = False
+
+
+def curves_of(study: "Study") -> list[StudyCurve]:
+    listing = study.document.spec.theory
+    curves = [bound for curve in study.problem.curves if (bound := _builtin(study, curve))]
+    wanted: set[str] = set()
+    own: list[StudyCurve] = []
+    for index, entry in enumerate(listing or ()):
+        with blamed(study.document, ("theory", index)):
+            if isinstance(entry, str):
+                wanted |= curves_named(entry, {curve.name for curve in study.problem.curves})
+            else:
+                own.append(_users(study, entry, ("theory", index)))
+    if wanted or listing == []:
+        curves = [replace(curve, shown=curve.name in wanted) for curve in curves]
+    taken = set()
+    for curve in own:
+        identity = curve.name, curve.losses, curve.estimators, curve.truths, curve.when
+        if identity in taken or any(other.shown and other.name == curve.name for other in curves):
+            raise study.document.error(curve.where, f"there is already a curve named '{curve.name}'")
+        taken.add(identity)
+    return curves + own
+
+
+def curves_named(name: str, valid: set[str]) -> set[str]:
+    """A curve's own name selects it, and a method's name selects all its forms."""
+    exact = canonical(name, valid)
+    matches = {exact} if exact else {other for other in valid if other.startswith(name.lower() + "_")}
+    if not matches:
+        raise UsageError(unknown("curve", name, valid))
+    return matches
+
+
+def _builtin(study: "Study", curve: Curve) -> StudyCurve | None:
+    # An estimator told another sigma, say, is not the estimator that the curve is about.
+    estimators = tuple(
+        estimator.label
+        for estimator in study.estimators
+        if estimator.use in curve.estimators and not estimator.options.keys() & study.shared
+    )
+    losses = tuple(loss.label for loss in study.losses if loss.use in curve.losses)
+    if not losses or (curve.estimators and not estimators):
+        return None
+    statement = inspect.getdoc(getattr(curve.evaluate, "func", curve.evaluate)) or ""
+    part = Part.of(curve.name, curve.evaluate)
+    return StudyCurve(curve.name, curve.kind, curve.label, statement, part, losses, estimators, curve.truths)
+
+
+def _users(study: "Study", entry: Any, where: Where) -> StudyCurve:
+    estimators = labels_of("estimator", [entry.estimator] if entry.estimator else [], study.estimators)
+    truths = labels_of("truth", [entry.truth] if entry.truth else [], study.truths)
+    losses = labels_of("loss", [entry.loss or study.losses[0].label], study.losses)
+    of_truths = {name for truth in study.truths for name in truth.options}
+    of_estimator = {name for e in study.estimators if e.label in estimators for name in e.options}
+    names = study.names | of_truths | of_estimator
+    if is_plugin(entry.value):
+        part = plugin_part(study.document, entry.value, Once, name=entry.name)
+        statement = inspect.getdoc(part.function.code.function) or ""  # type: ignore[attr-defined]
+        study.plugins.append(part)
+        part = replace(part, function=partial(_seeded, part.function, study.document.spec.seed))
+        for name in sorted(part.required - names - {"loss", "truth", "estimator"}):
+            raise UsageError(f"{part.name} names an " + unknown("entry", name, names))
+    else:
+        formula = formula_of(entry.value, names)
+        statement = formula.text
+        part = Part(entry.name, lambda **values: formula(values), tuple(sorted(formula.names)), formula.names)
+    when = formula_of(entry.when, names) if entry.when else None
+    if not truths and of_truths & {*part.reads, *(when.names if when else ())}:
+        if entry.kind in ("lower", "minimax") and len(study.truths) > 1:
+            raise UsageError(
+                f"'{entry.name}' reads an argument of the truths, so it is not about the worst case over them. "
+                "Say with `truth` where it holds."
+            )
+        truths = EVERY_TRUTH
+    return StudyCurve(entry.name, entry.kind, "", statement, part, losses, estimators, truths, when, where)
+
+
+def _seeded(function: Once, seed: int, /, **arguments: Any) -> Any:
+    return function(generator(seed, "curve", function.code.name), **arguments)
+
+
+def claims_of(study: "Study") -> list[Claim]:
+    written = study.document.spec.rate
+    if written is None:
+        return _default_claims(study)
+    claims = []
+    for index, claim in enumerate(written):
+        with blamed(study.document, ("rate", index)):
+            if not study.estimators:
+                raise UsageError("a rate is judged on measurements, and this study has no estimators")
+            names = study.names - set(study.searched)
+            formula = formula_of(claim.formula, names)
+            limit = {formula_of(name, names).text: value for name, value in claim.limit.items()}
+            estimators = labels_of("estimator", claim.estimators or [], study.estimators)
+            (loss,) = labels_of("loss", [claim.loss or study.losses[0].label], study.losses)
+            everyone = tuple(estimator.label for estimator in study.estimators)
+            claims.append(Claim(formula, claim.side, limit, claim.tolerance, loss, estimators or everyone))
+    return claims
+
+
+def _default_claims(study: "Study") -> list[Claim]:
+    """A problem's own rates are about the mean loss at its hard cases, for the estimators as they come."""
+    spec = study.document.spec
+    hidden = {name for name, parameter in study.problem.parameters.items() if parameter.hidden}
+    if (
+        spec.truth is not None
+        or hidden & set(study.grid.names)
+        or spec.statistic != "mean"
+        or spec.worst_case
+    ):
+        return []
+    if study.combine != study.defaults.combine:
+        return []
+    unchanged = [
+        estimator
+        for estimator in study.estimators
+        if not (estimator.where and estimator.options) and not study.settings_of(estimator) & study.swept
+    ]
+    claims = []
+    for rate in study.problem.rates:
+        formula = Formula(rate.formula)
+        estimators = tuple(estimator.label for estimator in unchanged if estimator.use in rate.estimators)
+        solved = study.searched[0] if spec.solve else None
+        if rate.solved == solved and estimators and formula.names <= study.names:
+            requires = part_of("the rate", rate.requires)
+            claims += [
+                Claim(
+                    formula, "equal", rate.limit, 0.05, loss.label, estimators, requires, hard_cases_only=True
+                )
+                for loss in study.losses
+                if loss.use == rate.loss and not loss.options
+            ]
+    return claims

@@ -1,0 +1,1 @@
+"""The stages of a study, tied together: spec, requests, tallies, tables, figures."""

@@ -1,0 +1,82 @@
+"""What a study gathers at each point of its grid."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from sim.analysis import intervals
+from sim.analysis.comparisons import Comparison
+from sim.analysis.estimate import Estimate
+from sim.model import Value
+from sim.spec.catalogue import Chosen
+from sim.spec.rows import Row
+from sim.spec.statements import StudyCurve
+from sim.spec.sweep import Point
+
+
+@dataclass(slots=True)
+class Measurement:
+    """A risk, or with `solve` a threshold. `rows` are those whose risks add: one, unless a sum is searched."""
+
+    rows: tuple[Row, ...]
+    truth: str
+    point: Point  # the site's, with what a search has found
+    estimate: Estimate | None = None  # None until something is measured
+    remark: str = ""
+    falling: bool = True  # of a threshold: whether the risk falls as the parameter grows
+    versus: list[tuple[str, Comparison]] = field(default_factory=list)
+
+    @property
+    def estimator(self) -> Chosen:
+        return self.rows[0].estimator
+
+    @property
+    def loss(self) -> Chosen:
+        return self.rows[0].loss
+
+
+class Entry(NamedTuple):
+    """A curve's value. `truth` and `estimator` are empty where it is about the whole class."""
+
+    curve: StudyCurve
+    point: Point
+    loss: str
+    truth: str
+    estimator: str
+    value: Value
+    prior: tuple[str, ...] = ()  # the labels of the truths that it was proved on, if all are measured here
+
+
+@dataclass(slots=True)
+class Site:
+    point: Point
+    truths: list[Chosen] = field(default_factory=list)
+    measurements: list[Measurement] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+
+    def by_estimator(self) -> dict[tuple[str, str], dict[str, Measurement]]:
+        """The finished measurements, by loss and estimator, then by truth."""
+        groups: dict[tuple[str, str], dict[str, Measurement]] = {}
+        for each in self.measurements:
+            if each.estimate:
+                groups.setdefault((each.loss.label, each.estimator.label), {})[each.truth] = each
+        return groups
+
+
+def mirrored(estimate: Estimate) -> Estimate:
+    """The estimate of minus the quantity."""
+
+    def limits(alpha: float) -> tuple[float, float] | None:
+        found = estimate.limits(alpha)
+        return found and (-found[1], -found[0])
+
+    return replace(estimate, value=-estimate.value, low=-estimate.high, high=-estimate.low, limits=limits)
+
+
+def worst_of(measurements: list[Measurement]) -> Estimate:
+    """The largest risk, or the most demanding threshold."""
+    estimates = [each.estimate for each in measurements if each.estimate]
+    if len(estimates) == 1:
+        return estimates[0]
+    if measurements[0].falling:
+        return intervals.worst(estimates)
+    return mirrored(intervals.worst([mirrored(each) for each in estimates]))

@@ -1,0 +1,134 @@
+"""A finished study in a few lines, and its exit status."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from sim.spec.parts import listed
+from sim.study.plan import Plan
+from sim.study.sites import worst_of
+from sim.study.tables import Rows
+
+DONE, INCOMPLETE, BAD_USAGE, REFUTED = 0, 1, 2, 3
+_MOST_LINES = 5
+_MEASURED = ("risk", "thresholds", "worst_case")
+
+
+def status(tables: Mapping[str, Rows], complete: bool) -> int:
+    if not complete or any(row["failed"] for name in _MEASURED for row in tables.get(name, ())):
+        return INCOMPLETE
+    violated = any(row["status"] == "violated" for row in tables.get("checks", ()))
+    return (
+        REFUTED
+        if violated or any(row["verdict"] == "inconsistent" for row in tables.get("rates", ()))
+        else DONE
+    )
+
+
+def summary(plan: Plan, tables: Mapping[str, Rows], complete: bool) -> str:
+    study = plan.study
+    entries = [*study.grid.axes, *study.searched]
+
+    def place(row: Mapping[str, Any]) -> str:
+        values = {name: row[name] for name in entries if name in row and not isinstance(row[name], tuple)}
+        short = {name: float(f"{v:.4g}") if isinstance(v, float) else v for name, v in values.items()}
+        return f"{row['estimator']} at {listed(short)}" if short else row["estimator"]
+
+    measured = [
+        row for name in _MEASURED if name != "worst_case" or plan.sites for row in tables.get(name, ())
+    ]
+    points = len(plan.sites) or len(plan.searches)
+    lines = [
+        f"{study.document.spec.title or study.document.name}: {_count(points, 'point')}, {_count(len(measured), 'measurement')}"
+    ]
+    if not complete:
+        return "\n".join(
+            [*lines, "INCOMPLETE: the tables hold only what was finished, and nothing is judged."]
+        )
+    if failed := [row for row in measured if row["failed"]]:
+        lines.append(f"FAILED: {_count(len(failed), 'row')} had replicates that failed, and got no verdict")
+        lines += _some(f"{place(row)}: {row['failed']:,} of {row['replicates']:,}" for row in failed)
+    checks = tables["checks"]
+    lines.append(
+        f"Checks: {_counted(checks, 'status', ('holds', 'violated', 'untested')) or 'no curve applies'}"
+    )
+    lines += _some(
+        f"VIOLATED {row['curve']}: {place(row)}, truth {row['truth']}: {row['note']}"
+        for row in checks
+        if row["status"] == "violated"
+    )
+    for claim in dict.fromkeys(row["claim"] for row in tables.get("rates", ())):
+        fits = [row for row in tables["rates"] if row["claim"] == claim]
+        lines.append(
+            f"Rate {claim}: {_counted(fits, 'verdict', ('consistent', 'inconsistent', 'inconclusive'))}"
+        )
+        fits.sort(key=lambda row: ("inconsistent", "inconclusive", "consistent").index(row["verdict"]))
+        lines += _some(f"{row['verdict']}: {place(row)}: {_exponent(row)}" for row in fits)
+    if study.claims and not tables.get("rates") and study.document.spec.rate:
+        lines.append("Rate: not judged, since no entry that it depends on varies in the sweep")
+    if thresholds := tables.get("thresholds"):
+        missing = [row for row in thresholds if math.isnan(row["value"])]
+        lines.append(
+            f"Thresholds in {study.searched[0]}: {len(thresholds) - len(missing)} of {len(thresholds)} found"
+        )
+        lines += _some(f"{place(row)}: {row['note']}" for row in missing)
+    if doubted := [
+        each
+        for site in plan.sites
+        for each in site.measurements
+        if each.estimate and not each.estimate.trusted and not each.estimate.failed
+    ]:
+        lines.append(f"Intervals not to be trusted: {len(doubted)}; the `note` column says why")
+    return "\n".join([*lines, *_gaps(plan)])
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _counted(rows: Rows, column: str, order: tuple[str, ...]) -> str:
+    counts = Counter(row[column] for row in rows)
+    words = {"holds": "hold" if counts["holds"] != 1 else "holds"}
+    return ", ".join(f"{counts[word]:,} {words.get(word, word)}" for word in order) if rows else ""
+
+
+def _some(lines: Iterator[str]) -> list[str]:
+    every = [f"  {line}" for line in lines]
+    return (
+        every
+        if len(every) <= _MOST_LINES + 1
+        else [*every[:_MOST_LINES], f"  and {len(every) - _MOST_LINES:,} more"]
+    )
+
+
+def _exponent(row: Mapping[str, Any]) -> str:
+    fitted = f"exponent of {row['variable']} {row['exponent']:.3f} [{row['ci_low']:.3f}, {row['ci_high']:.3f}], claimed {row['expected']:.3g}"
+    parts = [f"in {row['variable']}" if math.isnan(row["exponent"]) else fitted]
+    return "; ".join(filter(None, [*parts, row["note"] * (row["verdict"] != "consistent")]))
+
+
+def _gaps(plan: Plan) -> Iterator[str]:
+    """How far the best estimator's worst measured case lies above the best lower bound."""
+    ratios: dict[str, list[float]] = {}
+    for site in plan.searches or plan.sites:
+        best: dict[str, float] = {}
+        for (loss, _), group in site.by_estimator().items():
+            worst = worst_of(list(group.values()))
+            if worst.value > 0 and not worst.failed and all(each.falling for each in group.values()):
+                best[loss] = min(worst.value, best.get(loss, math.inf))
+        for loss, risk in best.items():
+            bounds = [
+                e.value.value
+                for e in site.entries
+                if e.loss == loss and e.curve.kind == "lower" and not e.estimator
+            ]
+            if max(bounds, default=0) > 0:
+                ratios.setdefault(loss, []).append(risk / max(bounds))
+    for loss, found in ratios.items():
+        found.sort()
+        span = f"{found[0]:.3g}" + f" to {found[-1]:.3g} (median {found[len(found) // 2]:.3g})" * (
+            len(found) > 1
+        )
+        caution = "; below 1, the truths measured are not the hardest" * (found[0] < 0.95)
+        yield f"Gap, {loss}: the best estimator is {span} times the best lower bound{caution}"
