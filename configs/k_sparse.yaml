@@ -15,14 +15,14 @@ plots:
   - name: exact_recovery
     loss: zero_one
     x: c
-    xlabel: $\mu\sqrt{n}\,/\,(\sqrt{2\log k}+\sqrt{2\log(d-k)})$
+    xlabel: Signal over the sharp threshold
     panels: [k]
     yscale: linear
     curves: [exact, fano, fano_swap, upper]
   - name: hamming
     loss: hamming
     x: c
-    xlabel: $\mu\sqrt{n}\,/\,(\sqrt{2\log k}+\sqrt{2\log(d-k)})$
+    xlabel: Signal over the sharp threshold
     y: risk / k
     ylabel: Wrong coordinates per signal
     panels: [k]

@@ -17,8 +17,7 @@ plots:
     yscale: linear
     curves: [exact, fano, le_cam]
   - name: error_against_scaled_mu
-    x: c
-    xlabel: $\mu\,/\sqrt{\log(d)/n}$
+    x: mu / sqrt(log(d) / n)
     series: [d]
     panels: [n]
     yscale: linear

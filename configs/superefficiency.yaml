@@ -3,10 +3,10 @@ title: Superefficiency and its price
 problem: normal_means
 sweep:
   d: 1
-  n: [16, 64, 256, 1024]
-  norm: {from: 0, to: 1, points: 51}
+  n: [4, 16, 64, 256]
+  norm: {from: 0, to: 1.5, points: 51}
 estimators: [sample_mean, hodges]
-worst_case: {over: norm, between: [0, 1]}
+worst_case: {over: norm, between: [0, 1.5]}
 replicates: 100000
 seed: 1
 plots:
