@@ -4,7 +4,7 @@ problem: distribution_learning
 sweep:
   - K: [20, 40, 80, 160, 320]
     n: [4000, 16000, 64000, 256000]
-    eps: 0.02
+    eps: 0.08
   - K: 40
     n: [4000, 16000, 64000]
     eps: {from: 0.001, to: 0.07, points: 25, scale: log}

@@ -2,7 +2,7 @@
 title: The samples needed to learn a distribution
 problem: distribution_learning
 sweep:
-  K: [64, 128, 256, 512, 1024]
+  K: [16, 64, 256, 1024, 4096]
   eps: [0.0125, 0.025, 0.05, 0.1]
 truth: uniform
 estimators: [empirical]
@@ -22,7 +22,7 @@ plots:
     table: thresholds
     x: eps
     panels: [K]
-    where: {K: [64, 1024]}
+    where: {K: [16, 4096]}
     xscale: log
     yscale: log
     curves: [upper_mcdiarmid, fano_global, le_cam]
