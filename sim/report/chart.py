@@ -21,7 +21,7 @@ from sim.results import Manifest, Results
 
 @dataclass(frozen=True)
 class Panel:
-    """`points` and `curves` have the columns `@x` and `@y`, named so that no sweep entry can clash.
+    """`points` and `curves` have the columns `@panel`, `@x` and `@y`, named so that no sweep entry can clash.
 
     Points also have `@low` and `@high`. Curves have `@side`, the sign of the direction in which a lower bound
     rules values out. In a heat map, `@y` is the second entry and the colour is `value`.
@@ -75,7 +75,9 @@ def build(results: Results, plot: Plot) -> Chart:
     panels = []
     leading = points if len(points) else curves
     for setting in _settings(leading, layout.panels):
-        own_points, own_curves = (_within(frame, setting) for frame in (points, curves))
+        own_points, own_curves = (
+            _within(frame, setting).assign(**{"@panel": len(panels)}) for frame in (points, curves)
+        )
         loss = (own_points if len(own_points) else own_curves)["loss"].iloc[0]
         quantity = labels.quantity(loss, selection.table, manifest)
         if plot.kind == "heatmap":

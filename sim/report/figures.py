@@ -126,7 +126,7 @@ def _figure(chart: Chart, preset: style.Preset) -> Figure:
     lines_of_panels = math.ceil(count / most)
     columns = math.ceil(count / lines_of_panels)
     width = preset.width or (4.6, 6.75, 7.5, 9.0)[columns - 1]
-    panel_height = min(max(0.72 * width / columns, 1.7 if columns < 3 else 2.2), 3.2)
+    panel_height = min(max(0.82 * width / columns, 1.7 if columns < 3 else 2.5), 3.3)
     with style.context(preset):
         figure = style.StyledFigure(
             (width, preset.height or panel_height * lines_of_panels), layout="constrained"

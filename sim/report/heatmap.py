@@ -110,7 +110,7 @@ def _paint(
     if len(suspect):
         ax.plot(suspect["@x"], suspect["@y"], "x", color=style.ALARM, ms=3 * unit)
         pens.explain(
-            MARKS, "failed, infinite or not trusted", Line2D([], [], ls="", marker="x", color=style.ALARM)
+            MARKS, "Failed, infinite or not trusted", Line2D([], [], ls="", marker="x", color=style.ALARM)
         )
 
 
@@ -132,7 +132,7 @@ def _boundaries(ax: Axes, chart: Chart, panel: Panel, level: float, pens: Pens, 
             halo = [withStroke(linewidth=2.4 * unit, foreground="white")]
             ax.plot(*path.T, color=style.INK, ls=dashes, lw=1.1 * unit, path_effects=halo, gid=name)
         if paths:
-            label = f"best {kind} bound" if name == theory.BEST else labels.curve(name, pens.manifest)
+            label = f"Best {kind} bound" if name == theory.BEST else labels.curve(name, pens.manifest)
             key = Line2D([], [], color=style.INK, ls=dashes)
             pens.explain(CURVES, f"{label} = {labels.value(level)}", key)
 

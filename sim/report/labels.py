@@ -30,7 +30,8 @@ def number(value: float, digits: int = 4) -> str:
         return r"\infty" if value > 0 else r"-\infty"
     rounded = f"{value:.{digits - 1}e}"
     mantissa, exponent = rounded.split("e")
-    if value == round(value) and (abs(value) < 1e5 or (float(rounded) != value and abs(value) < 1e15)):
+    shortens = float(rounded) == value and (abs(value) == 1e5 or abs(value) >= 1e6)
+    if value == round(value) and abs(value) < 1e15 and not shortens:
         return f"{value:.0f}"
     if -4 < int(exponent) < 5:
         return f"{float(rounded):.15g}"

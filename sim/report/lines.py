@@ -1,49 +1,56 @@
 """Panels of measurements, with their intervals, over theory curves."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from sim.report import ranges, rows, scales, slopes, style, theory
-from sim.report.chart import Chart, Panel
-from sim.report.pens import MARKS, REGION, Pens, Row
-
-MOST_MARKERS, MOST_VERTICES = 40, 2000
+from sim.report import marks, ranges, rows, scales, slopes, style, theory
+from sim.report.chart import Chart
+from sim.report.pens import REGION, Pens, Row
 
 
 def draw(chart: Chart, axes: Sequence[Axes], unit: float) -> Pens:
     """`unit` is the width of a plain line, in points."""
     pens = Pens(chart)
     falls = chart.layout.selection.table != "thresholds" or rows.risk_falls(chart.results)
-    curves = [
-        panel.curves
-        if chart.plot.curves
-        else theory.choose(panel.curves, panel.points, pens.groups, falls=falls)
-        for panel in chart.panels
-    ]
+    chosen = pd.concat([panel.curves for panel in chart.panels], ignore_index=True)
+    if not chart.plot.curves:
+        points = pd.concat([panel.points for panel in chart.panels])
+        chosen = theory.choose(chosen, points, pens.groups, falls=falls)
+    curves = [chosen[chosen["@panel"] == index] for index in range(len(chart.panels))]
     log_x = ranges.log_x(chart, pens.groups)
-    for ax, panel, own, (log_y, limits) in zip(
-        axes, chart.panels, curves, ranges.y_axes(chart, curves, pens.groups, log_x=log_x), strict=True
+    across = ranges.x_limits(chart, log_x)
+    down = ranges.y_axes(chart, curves, pens.groups, log_x=log_x)
+    for ax, panel, own, x_limits, (log_y, y_limits) in zip(
+        axes, chart.panels, curves, across, down, strict=True
     ):
-        _frame(ax, chart, panel, log_x, log_y, limits)
+        ax.set(xscale="log" if log_x else "linear", yscale="log" if log_y else "linear")
+        ax.set(xlim=x_limits, ylim=y_limits)
+        scales.set_ticks(ax.xaxis, x_limits, log=log_x, whole=bool((panel.leading["@x"] % 1 == 0).all()))
+        scales.set_ticks(ax.yaxis, y_limits, log=log_y)
+        if chart.categories:
+            _name_categories(ax, chart.categories)
         _shade(ax, panel.curves, pens, falls)
         for row, line in _lines(own, [*pens.groups, "kind", "estimator", "curve"]):
             _curve(ax, line, row, pens, unit, steps=bool(chart.categories))
         lines = list(_lines(panel.points, [*pens.groups, "estimator"]))
+        # Where estimators agree, later markers are smaller, so that none hides another.
+        nested = pens.several and not chart.categories and _coincide(ax, [line for _, line in lines])
         ends = []
         for index, (row, line) in enumerate(lines):
             if chart.categories and chart.layout.x != "estimator":
                 line = line.assign(**{"@x": line["@x"] + 0.6 * ((index + 0.5) / len(lines) - 0.5)})
             pen = pens.point(row)
             traced = ((own["kind"] == "exact") & (own["estimator"] == row["estimator"])).any()
-            # Later markers are smaller, so that estimators that agree do not hide each other.
-            size = unit * (4.8 - 1.6 * index / (len(lines) - 1) if pens.several and len(lines) > 1 else 4)
-            _measurements(ax, line, pen | {"ms": size}, pens, unit, join=not (traced or chart.categories))
+            size = unit * (6.2 - 3.0 * index / (len(lines) - 1) if nested else 4.3)
+            marks.measurements(
+                ax, line, pen | {"ms": size}, pens, unit, join=not (traced or chart.categories)
+            )
             ends.append((line, pen["color"]))
         slopes.annotate(ax, chart, ends)
     return pens
@@ -54,31 +61,23 @@ def _lines(frame: pd.DataFrame, keys: list[str]) -> Iterator[tuple[Row, pd.DataF
         yield dict(zip(keys, values, strict=True)), line.sort_values("@x", kind="stable")
 
 
-def _frame(
-    ax: Axes, chart: Chart, panel: Panel, log_x: bool, log_y: bool, limits: tuple[float, float]
-) -> None:
-    ax.set(xscale="log" if log_x else "linear", yscale="log" if log_y else "linear")
-    ax.set_ylim(*limits)
-    scales.set_ticks(ax.yaxis, limits, log=log_y)
-    if chart.categories:
-        step = -(-len(chart.categories) // 20)
-        slanted: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
-        crowded = sum(map(len, chart.categories[::step])) > 36
-        ax.set_xticks(
-            range(0, len(chart.categories), step), chart.categories[::step], **(slanted if crowded else {})
-        )
-        ax.set_xlim(-0.5, len(chart.categories) - 0.5)
-        return
-    x = scales.finite(panel.leading["@x"], log=log_x)
-    if len(x):
-        ax.set_xlim(*scales.padded(x.min(), x.max(), log=log_x, margin=0.04))
-        scales.set_ticks(ax.xaxis, ax.get_xlim(), log=log_x, whole=bool((x == x.round()).all()))
+def _coincide(ax: Axes, lines: list[pd.DataFrame]) -> bool:
+    """Whether two of the lines lie on each other at nearly all their points."""
+    places = [
+        (ax.transScale + ax.transLimits).transform(line[["@x", "@y"]].to_numpy(float)) for line in lines
+    ]
+    return any(
+        len(one) == len(other) and np.isclose(one, other, rtol=0, atol=0.015).all(axis=1).mean() > 0.8
+        for one, other in itertools.combinations(places, 2)
+    )
 
 
-def _floor(ax: Axes, values: pd.Series) -> np.ndarray:
-    """Put what a log axis cannot show far below it, so that a line to it leaves the panel."""
-    bottom = ax.get_ylim()[0]
-    return np.where(values <= 0, bottom * 1e-12, values) if ax.get_yscale() == "log" else values.to_numpy()
+def _name_categories(ax: Axes, names: list[str]) -> None:
+    step = -(-len(names) // 20)
+    slanted: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
+    crowded = sum(map(len, names[::step])) > 36
+    ax.set_xticks(range(0, len(names), step), names[::step], **(slanted if crowded else {}))
+    ax.set_xlim(-0.5, len(names) - 0.5)
 
 
 def _shade(ax: Axes, curves: pd.DataFrame, pens: Pens, falls: bool) -> None:
@@ -90,7 +89,7 @@ def _shade(ax: Axes, curves: pd.DataFrame, pens: Pens, falls: bool) -> None:
     side = best["@side"].iloc[0] if len(best) else -1
     forward, back = ax.transScale.transform, ax.transScale.inverted().transform
     edges = [
-        forward(np.column_stack([line["@x"], _floor(ax, line["@y"])]))
+        forward(np.column_stack([line["@x"], marks.floored(ax, line["@y"])]))
         for _, line in _lines(best[np.isfinite(best["@y"])], [*pens.groups, "kind"])
     ]
     if not edges:
@@ -104,13 +103,13 @@ def _shade(ax: Axes, curves: pd.DataFrame, pens: Pens, falls: bool) -> None:
     if np.isfinite(y).sum() < 2 or not (y > bottom if side < 0 else y < top).any():
         return
     base = top if side > 0 else bottom if ax.get_yscale() == "log" or np.nanmin(y) < 0 else max(bottom, 0)
-    ax.fill_between(x, base, y, color=style.SHADE, lw=0, zorder=0, rasterized=len(x) > MOST_VERTICES)
-    label = "ruled out in the worst case" if pens.measured else "ruled out"
+    ax.fill_between(x, base, y, color=style.SHADE, lw=0, zorder=0, rasterized=len(x) > marks.MOST_VERTICES)
+    label = "Ruled out in the worst case" if pens.measured else "Ruled out"
     pens.explain(REGION, label, Patch(color=style.SHADE, lw=0))
 
 
 def _curve(ax: Axes, line: pd.DataFrame, row: Row, pens: Pens, unit: float, *, steps: bool) -> None:
-    x, y = line["@x"].to_numpy(), _floor(ax, line["@y"])
+    x, y = line["@x"].to_numpy(), marks.floored(ax, line["@y"])
     bottom, top = ax.get_ylim()
     visible = (y >= bottom) & (y <= top)
     infinite = np.isposinf(y) & (row["kind"] == "exact")
@@ -124,70 +123,4 @@ def _curve(ax: Axes, line: pd.DataFrame, row: Row, pens: Pens, unit: float, *, s
     ax.plot(
         x, y, **pen, marker="_" if alone else "", ms=12 * unit, mew=pen["lw"], zorder=1.5, gid=row["curve"]
     )
-    _at_edge(ax, x[infinite], pen["color"], "infinite", pens)
-
-
-def _spaced(ax: Axes, x: np.ndarray) -> np.ndarray:
-    """Which points get a marker: all of a short line, and evenly spaced ones of a long line."""
-    if len(x) <= MOST_MARKERS:
-        return np.ones(len(x), bool)
-    places = (ax.transScale + ax.transLimits).transform(np.column_stack([x, np.ones(len(x))]))[:, 0]
-    return np.diff(np.floor(places * MOST_MARKERS), prepend=-np.inf) > 0
-
-
-def _at_edge(ax: Axes, x: np.ndarray, colour: str, meaning: str, pens: Pens) -> None:
-    """Mark the points that have no place on the y axis."""
-    if not len(x):
-        return
-    marker, height = {"infinite": (r"$\infty$", 1.0), "no value": ("x", 1.0), "not above zero": ("1", 0.0)}[
-        meaning
-    ]
-    pen: dict[str, Any] = {"marker": marker, "ls": ""} | (
-        {"mew": 0, "ms": 9} if meaning == "infinite" else {}
-    )
-    x = x[_spaced(ax, x)]
-    # Each estimator's marks get a row of their own.
-    taken = sum(
-        line.get_gid() in ("infinite", "no value") and line.get_color() != colour for line in ax.lines
-    )
-    y = np.full(len(x), height * (0.98 - 0.045 * min(taken, 4)))
-    ax.plot(x, y, color=colour, transform=ax.get_xaxis_transform(), clip_on=False, gid=meaning, **pen)
-    pens.explain(MARKS, meaning, Line2D([], [], color=style.GREY, **pen))
-
-
-def _measurements(ax: Axes, line: pd.DataFrame, pen: Row, pens: Pens, unit: float, *, join: bool) -> None:
-    x, y, low, high = (line[name].to_numpy() for name in ("@x", "@y", "@low", "@high"))
-    colour = pen["color"]
-    hidden = (y <= 0) & (ax.get_yscale() == "log")
-    limit = hidden & (high > 0) & np.isfinite(high)
-    placed = np.isfinite(y) & ~hidden
-    failed = line["failed"].to_numpy() > 0
-    doubtful = rows.doubtful(line).to_numpy() & placed
-    low, high = _floor(ax, line["@low"]), np.minimum(high, 2 * abs(ax.get_ylim()[1]))
-    marked = _spaced(ax, x)
-    dense = not marked.all()
-    if join or dense:
-        ax.plot(x, np.where(placed, y, np.nan), color=colour, lw=0.6 * unit, alpha=0.45, zorder=2)
-    if dense:
-        ax.fill_between(
-            x, low, high, where=placed, color=colour, alpha=0.25, lw=0, rasterized=len(x) > MOST_VERTICES
-        )
-    else:
-        ax.vlines(
-            x[placed], low[placed], high[placed], color=colour, lw=0.8 * unit, zorder=2.5, gid="interval"
-        )
-
-    def mark(chosen: np.ndarray, heights: np.ndarray, meaning: str, **look: Any) -> None:
-        if chosen.any():
-            ax.plot(x[chosen], heights[chosen], ls="", zorder=3, gid=meaning or "measured", **(pen | look))
-            if meaning:
-                key: Row = {"marker": "o", "color": style.GREY} | look
-                pens.explain(MARKS, meaning, Line2D([], [], ls="", **key))
-
-    mark(placed & marked & ~doubtful, y, "", mec="white", mew=0.35 * unit)
-    mark(doubtful & marked, y, "interval not trusted", mfc="white")
-    mark(limit & marked, high, "upper limit (95%)", marker="v", mfc="white")
-    mark(failed & placed, y, "some replicates failed", marker="x", color=style.ALARM, ms=7 * unit, mew=unit)
-    _at_edge(ax, x[np.isposinf(y)], colour, "infinite", pens)
-    _at_edge(ax, x[np.isnan(y)], colour, "no value", pens)
-    _at_edge(ax, x[(hidden & ~limit) | np.isneginf(y)], colour, "not above zero", pens)
+    marks.at_edge(ax, x[infinite], pen["color"], "infinite", pens)

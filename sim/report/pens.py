@@ -12,6 +12,7 @@ from sim.report.theory import BEST
 
 Row = dict[str, Any]
 ESTIMATORS, GROUPS, CURVES, REGION, MARKS = range(5)
+METHODS = (("fano", BEST), "assouad", "le_cam", "bayes", "van_trees")  # in the order of style.DASHES
 
 
 class Pens:
@@ -40,6 +41,7 @@ class Pens:
         )
         self.several = any(panel.points["estimator"].nunique() > 1 for panel in chart.panels)
         self.curves: list[tuple[str, str]] = []
+        self.bounds: dict[str, int] = {}
         self.legend: dict[tuple[int, int, str], Artist] = {}
 
     def explain(self, section: int, label: str, handle: Artist, place: int = 0) -> None:
@@ -80,15 +82,14 @@ class Pens:
         index = [name for one, name in self.curves if one == family].index(label)
         pen: dict[str, Any] = {"color": style.INK, "ls": "-", "lw": width}
         if not self.measured:
-            pen["ls"] = ("-", *style.DASHES, style.DOTS)[index % 6]
+            pen["ls"] = ("-", *style.DASHES, style.DOTS)[index % (len(style.DASHES) + 2)]
             pen |= {"color": style.COLOURS[index % len(style.COLOURS)], "lw": 1.25 * width}
         elif kind == "lower":
-            pen["ls"] = style.DASHES[index % len(style.DASHES)]
-            pen["color"] = (style.INK, style.GREY)[index // 2 % 2]
+            pen |= self._bound(row["curve"])
         elif kind == "upper":
-            pen |= {"ls": (0, (9, 2, 2, 2)), "lw": 0.8 * width}
+            pen |= {"ls": (0, (9, 2, *(2, 2) * (index + 1))), "lw": 0.8 * width}
         elif kind == "asymptote":
-            pen |= {"ls": (style.DOTS, (0, (1, 3.5)))[index % 2], "lw": 1.2 * width}
+            pen |= {"ls": (0, (0.01, 2.4 + 2 * index)), "lw": 1.6 * width, "dash_capstyle": "round"}
         elif kind == "minimax":
             pen |= {"lw": 2.6 * width, "alpha": 0.3}
         elif not own and index:
@@ -104,17 +105,26 @@ class Pens:
         self.explain(CURVES, label, Line2D([], [], **key))
         return pen
 
+    def _bound(self, name: str) -> dict[str, Any]:
+        """A classical method has the same dashes in every figure, unless another curve took them first."""
+        if name not in self.bounds:
+            usual = [place for place, method in enumerate(METHODS) if name.startswith(method)]
+            choices = [*usual, *range(3, len(style.DASHES)), *range(len(style.DASHES) * 2)]
+            self.bounds[name] = next((place for place in choices if place not in self.bounds.values()), 0)
+        shade, dashes = divmod(self.bounds[name], len(style.DASHES))
+        return {"ls": style.DASHES[dashes], "color": (style.INK, style.GREY)[shade]}
+
     def _curve_label(self, row: Row) -> str:
         if row["curve"] == BEST:
-            bound = f"best {row['kind']} bound"
-            return {"lower": "necessary", "upper": "sufficient"}[row["kind"]] if self.solved else bound
+            bound = f"Best {row['kind']} bound"
+            return {"lower": "Necessary", "upper": "Sufficient"}[row["kind"]] if self.solved else bound
         label = labels.curve(row["curve"], self.manifest)
         if row["estimator"] and not self.measured:
             return f"{label}, {labels.setting('estimator', row['estimator'], self.manifest)}"
         if row["kind"] == "exact" and row["estimator"] and self.several:
-            return "exact"
+            return "Exact"
         if self.solved and row["kind"] in ("lower", "upper"):
-            return f"{'necessary' if row['kind'] == 'lower' else 'sufficient'}: {label}"
+            return f"{'Necessary' if row['kind'] == 'lower' else 'Sufficient'}: {label}"
         return label
 
     def _level(self, row: Row) -> tuple[tuple[str, Any], ...]:

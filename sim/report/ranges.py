@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from sim.errors import UsageError
 from sim.report import scales, slopes, theory
 from sim.report.chart import Chart, Panel
 
@@ -12,10 +13,15 @@ Limits = tuple[float, float]
 
 
 def log_x(chart: Chart, groups: list[str]) -> bool:
-    if chart.categories or chart.plot.xscale:
-        return not chart.categories and chart.plot.xscale == "log"
-    if any((panel.leading["@x"] <= 0).any() for panel in chart.panels):
+    if chart.categories or chart.plot.xscale == "linear":
         return False
+    positive = all((panel.leading["@x"] > 0).all() for panel in chart.panels)
+    if chart.plot.xscale and not positive:
+        raise UsageError(
+            f"a log axis cannot show {chart.layout.x} at or below 0: leave those out with `where`"
+        )
+    if chart.plot.xscale or not positive:
+        return positive
     lines = [line for _, line in chart.panels[0].leading.groupby([*groups, "loss"], dropna=False)["@x"]]
     return _claimed(chart, chart.panels[0]) or (bool(lines) and scales.is_geometric(max(lines, key=len)))
 
@@ -23,7 +29,7 @@ def log_x(chart: Chart, groups: list[str]) -> bool:
 def y_axes(
     chart: Chart, curves: list[pd.DataFrame], groups: list[str], *, log_x: bool
 ) -> Iterator[tuple[bool, Limits]]:
-    """Whether each y axis is logarithmic, and its range. Panels share one unless that flattens one."""
+    """Whether each y axis is logarithmic, and its range."""
     found = {}
     for label in {panel.ylabel for panel in chart.panels}:
         alike = {index: panel for index, panel in enumerate(chart.panels) if panel.ylabel == label}
@@ -35,11 +41,24 @@ def y_axes(
             else scales.wants_log(values, log_x=log_x, claimed=claimed)
         )
         own = [_limits(chart, panel.points, curves[index], groups, log) for index, panel in alike.items()]
-        shared = (min(low for low, _ in own), max(high for _, high in own))
-        spans = np.diff(np.log([*own, shared]) if log else [*own, shared]).ravel()
-        for index, limits in zip(alike, own, strict=True):
-            found[index] = (log, shared if spans.min() > 0.4 * spans[-1] else limits)
+        probabilities = not log and scales.are_probabilities(values)
+        for index, limits in zip(alike, _shared(own, log, 0 if probabilities else 0.4), strict=True):
+            found[index] = (log, limits)
     return (found[index] for index in sorted(found))
+
+
+def x_limits(chart: Chart, log: bool) -> list[Limits]:
+    spreads = [panel.leading["@x"] for panel in chart.panels]
+    return _shared(
+        [scales.padded(x.min(), x.max(), log=log, margin=0.04) for x in spreads], log, 0.7 if log else 0.4
+    )
+
+
+def _shared(own: list[Limits], log: bool, least: float) -> list[Limits]:
+    """One range for all the panels, if each fills more than this share of it."""
+    shared = (min(low for low, _ in own), max(high for _, high in own))
+    spans = np.diff(np.log([*own, shared]) if log else [*own, shared]).ravel()
+    return [shared] * len(own) if spans.min() > least * spans[-1] else own
 
 
 def _claimed(chart: Chart, panel: Panel) -> bool:
@@ -63,7 +82,7 @@ def _limits(chart: Chart, points: pd.DataFrame, curves: pd.DataFrame, groups: li
     low, high = bottom, top = float(forward(data.min())), float(forward(data.max()))
     span = max(top - bottom, 1.0) if log else max(top - min(bottom, 0), -bottom) or 1.0
     # How far a curve may lie from the data, in decades on a log axis. A ratio is kept tight.
-    decades = 3.5 if chart.plot.curves else 1.0 if chart.plot.kind == "ratio" else 2.2
+    decades = 3.5 if chart.plot.curves else 0.6 if chart.plot.kind == "ratio" else 2.2
     below, above = (decades, decades / 2) if log else (span, span * (1.5 if chart.plot.curves else 0.6))
     for frame in (best, curves):
         for _, line in frame.groupby([*groups, "curve", "estimator"], dropna=False):

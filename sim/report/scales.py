@@ -4,9 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
-
-from sim.report import labels
+from matplotlib.ticker import (
+    LogFormatterSciNotation,
+    LogLocator,
+    MaxNLocator,
+    NullFormatter,
+    NullLocator,
+    StrMethodFormatter,
+)
 
 
 def finite(values: Sequence[float] | np.ndarray, *, log: bool = False) -> np.ndarray:
@@ -26,17 +31,25 @@ def is_geometric(values: Sequence[float] | np.ndarray) -> bool:
     return bool(log < linear)
 
 
+def are_probabilities(values: np.ndarray) -> bool:
+    """Whether these look like error probabilities on their way down from one."""
+    values = finite(values)
+    top = values.max(initial=0)
+    return bool(
+        0.7 < top <= 1.05 and values.min() >= 0 and (values > 0.6 * top).sum() > max(1, len(values) / 12)
+    )
+
+
 def wants_log(values: np.ndarray, *, log_x: bool, claimed: bool) -> bool:
     """Whether measurements read better on a log axis."""
     values = finite(values)
     positive = values[values > 0]
     if not len(positive) or (values < 0).any():
         return False
-    top, span = positive.max(), positive.max() / positive.min()
+    top, span = positive.max(), float(positive.max()) / float(positive.min())
     if claimed and log_x:
         return True
-    # An error probability, on its way down from one.
-    if 0.7 < top <= 1.05 and span < 1e6 and (values > 0.6 * top).sum() > max(1, len(values) / 12):
+    if are_probabilities(values) and span < 1e6:
         return False
     return bool(span > 4 if log_x else span > 50 and np.median(values) < top / 12)
 
@@ -58,11 +71,13 @@ def set_ticks(axis: Axis, limits: tuple[float, float], *, log: bool, whole: bool
     decades = np.log10(limits[1]) - np.log10(limits[0])
     axis.set_minor_formatter(NullFormatter())
     axis.set_minor_locator(LogLocator(subs=range(2, 10), numticks=99) if decades < 7 else NullLocator())
-    if decades >= 2.3:
+    long = limits[0] < 5e-4 or limits[1] > 5e4
+    if decades >= 2.3 or (long and np.floor(np.log10(limits[1])) > np.ceil(np.log10(limits[0]))):
         axis.set_major_locator(LogLocator(numticks=8))
         return
     if decades < 0.9:
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     else:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 1.7 else (1, 3), numticks=99))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"${labels.number(float(f'{value:.6g}'))}$"))
+    scientific = LogFormatterSciNotation(minor_thresholds=(np.inf, np.inf))
+    axis.set_major_formatter(scientific if long else StrMethodFormatter("{x:g}"))

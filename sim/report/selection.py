@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from sim.errors import UsageError
+from sim.formula import Formula
 from sim.plot_spec import Plot
 from sim.report import rows
-from sim.results import SUM, Results
+from sim.results import SUM, Manifest, Results
 
 ROLES = ("loss", "truth", "estimator")
 
@@ -40,12 +41,12 @@ def select(results: Results, plot: Plot) -> Selection:
     for role, names in named.items():
         rows.require(role, names or [], [*points[role].unique(), *curves[role].unique()])
     where = {role: names for role, names in named.items() if names} | plot.where
-    points, curves = rows.keep([points, curves], where, [*entries, *ROLES])
+    frames = _without_idle_entries([points, curves], entries, plot, results.manifest)
+    points, curves = rows.keep(frames, where, [*entries, *ROLES])
     if plot.curves is not None:
         curves = curves[curves["curve"].isin(plot.curves)]
     if plot.estimators == []:
         points, curves = points[:0], curves[curves["estimator"] == ""]
-    curves = _without_idle_entries(points, curves, entries)
 
     summed = (getattr(results, table)["truth"] == SUM).any()
     apart = "truth" in [*where, *(plot.series or []), *(plot.panels or []), plot.x]
@@ -72,18 +73,35 @@ def select(results: Results, plot: Plot) -> Selection:
     return Selection(table, entries, points.assign(truth=""), curves, "worst" if several else "")
 
 
-def _without_idle_entries(points: pd.DataFrame, curves: pd.DataFrame, entries: list[str]) -> pd.DataFrame:
-    """Theory has a row for every grid point: blank the entries that a loss does not depend on."""
-    parts = [curves[:0]]
-    for loss, part in curves.groupby("loss", sort=False):
-        measured = points[points["loss"] == loss]
-        for name in entries:
-            if measured[name].isna().all() and (len(measured) or curves["loss"].nunique() > 1):
-                blanked = part.assign(**{name: part[name].where(np.zeros(len(part), bool))}).drop_duplicates()
-                if not blanked.duplicated([*entries, *ROLES, "curve"]).any():
-                    part = blanked
-        parts.append(part)
-    return pd.concat(parts[1:] or parts, ignore_index=True)
+def _without_idle_entries(
+    frames: list[pd.DataFrame], entries: list[str], plot: Plot, manifest: Manifest
+) -> list[pd.DataFrame]:
+    """Blank the entries that are there only for another loss, along which a loss's rows merely repeat."""
+    if len(manifest["losses"]) < 2:
+        return frames
+    named = [*(plot.series or []), *(plot.panels or []), *plot.where]
+    for formula in filter(None, (plot.x, plot.y)):
+        named += [formula] if formula in entries else Formula(formula).names
+    unnamed = [name for name in entries if name not in rows.sources(named, manifest)]
+    essential = ["", SUM, *manifest["truths"], *(plot.truth or [])]
+
+    def blanked(part: pd.DataFrame, name: str) -> pd.DataFrame | None:
+        if part[name].isna().all():
+            return part
+        once = part.assign(**{name: np.nan}).drop_duplicates()
+        differing = once.duplicated([key for key in (*entries, *ROLES, "curve") if key in part], keep=False)
+        # The prior of another loss's bound may move with the entry, and is then left out.
+        repeats = len(once) < len(part) and not once["truth"][differing].isin(essential).any()
+        return once[~differing] if repeats else None
+
+    by_loss = []
+    for loss in pd.concat([frame["loss"] for frame in frames]).unique():
+        parts = [frame[frame["loss"] == loss] for frame in frames]
+        for name in rows.varying(pd.concat(parts), unnamed):
+            fewer = [blanked(part, name) for part in parts]
+            parts = parts if any(part is None for part in fewer) else fewer
+        by_loss.append(parts)
+    return [pd.concat(parts, ignore_index=True) for parts in zip(*by_loss or [frames], strict=True)]
 
 
 def _worst_curves(points: pd.DataFrame, curves: pd.DataFrame, entries: list[str], sign: int) -> pd.DataFrame:

@@ -15,7 +15,7 @@ def fits(chart: Chart, points: pd.DataFrame) -> pd.DataFrame | None:
         return None
     rates = rates[(rates["variable"] == chart.layout.x) & rates["exponent"].notna()]
     for name in ["loss", "estimator", *chart.layout.selection.entries]:
-        if name in rates:
+        if name in rates and points[name].notna().any():
             rates = rates[rates[name].isna() | rates[name].isin(points[name].unique())]
     return rates if len(rates) else None
 

@@ -15,7 +15,13 @@ from matplotlib.figure import Figure
 # Okabe and Ito's colours for colour-blind readers, without the yellow, then Paul Tol's wine and olive.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999933")
 MARKERS = ("o", "s", "D", "^", "P", "p", "h", "<", ">")
-DASHES: tuple[Any, ...] = ((0, (5, 2)), (0, (5, 1.5, 1, 1.5)), (0, (2, 1.5)), (0, (7, 1.5, 1, 1.5, 1, 1.5)))
+DASHES: tuple[Any, ...] = (
+    (0, (5, 2)),
+    (0, (4, 1.5, 1, 1.5)),
+    (0, (2, 1.5)),
+    (0, (10, 2.5)),
+    (0, (5, 1.5, 1, 1.5, 1, 1.5)),
+)
 DOTS = (0, (1, 1.6))
 INK, GREY, SHADE, ALARM = "#1a1a1a", "#666666", "#e8e8e8", "#b00020"
 

@@ -1,17 +1,18 @@
-"""Which theory curves a panel shows. It stays readable by leaving out those that say least."""
+"""Which theory curves a figure shows. It stays readable by leaving out those that say least."""
 
 import numpy as np
 import pandas as pd
 
 BEST = "@best"
+PLACE = ["@panel", "@x"]
 MOST_BOUNDS, MOST_CURVES = 4, 10
 
 
 def envelope(curves: pd.DataFrame, keys: list[str], *, largest: bool) -> pd.DataFrame:
     """The best of several bounds at each x. It keeps its name only if one curve is the best throughout."""
     ordered = curves.dropna(subset="value").sort_values("value", ascending=not largest, kind="stable")
-    best = ordered.drop_duplicates([*keys, "@x"])
-    reaching = ordered.merge(best[[*keys, "@x", "value"]]).groupby("curve", sort=False).size()
+    best = ordered.drop_duplicates([*keys, *PLACE])
+    reaching = ordered.merge(best[[*keys, *PLACE, "value"]]).groupby("curve", sort=False).size()
     always = reaching.index[reaching >= len(best)]
     return best.assign(curve=always[0] if len(always) else BEST)
 
@@ -19,22 +20,22 @@ def envelope(curves: pd.DataFrame, keys: list[str], *, largest: bool) -> pd.Data
 def choose(curves: pd.DataFrame, points: pd.DataFrame, groups: list[str], *, falls: bool) -> pd.DataFrame:
     """`groups` are the series other than the estimator. Unless `falls`, a smaller lower bound is better."""
     lines = len(curves[groups].replace("", np.nan).dropna().drop_duplicates()) if groups else 1
-    if points.empty and curves["curve"].nunique() * lines <= MOST_CURVES:
+    if points.empty and curves.groupby("@panel")["curve"].nunique().max() * lines <= MOST_CURVES:
         return curves
     lower, minimax, upper, exact, asymptote = (
         curves[curves["kind"] == kind] for kind in ("lower", "minimax", "upper", "exact", "asymptote")
     )
-    estimators = max(points["estimator"].nunique(), 1)
+    estimators = points.groupby("@panel")["estimator"].nunique().max()
     crowded = lines > 1
     if len(points):
-        exact = exact.drop_duplicates([*groups, "estimator", "@x"])
+        exact = exact.drop_duplicates([*groups, "estimator", *PLACE])
     parts = [exact, envelope(lower, groups, largest=falls) if crowded else _telling_bounds(lower, falls)]
     if not (crowded and _repeats(minimax, exact, groups)):
         parts.append(minimax)
     # An upper bound matters most where there is no exact curve.
     if crowded or estimators > 2:
         upper = upper[~upper["estimator"].isin(exact["estimator"].unique())]
-    if upper["estimator"].nunique() * lines <= 3:
+    if upper.groupby("@panel")["estimator"].nunique().max() * lines <= 3:
         parts.append(envelope(upper, [*groups, "estimator"], largest=not falls))
     if not crowded or (exact.empty and minimax.empty):
         parts.append(asymptote[asymptote["curve"].isin(asymptote["curve"].unique()[:2])])
@@ -45,7 +46,7 @@ def _telling_bounds(lower: pd.DataFrame, falls: bool) -> pd.DataFrame:
     """The bounds that are the best somewhere, then the best of each other method."""
     if lower["curve"].nunique() <= 3:
         return lower
-    best = lower.groupby("@x")["value"].transform("max" if falls else "min")
+    best = lower.groupby(PLACE)["value"].transform("max" if falls else "min")
     closeness = (lower["value"] / best if falls else best / lower["value"]).fillna(0).groupby(lower["curve"])
     ranked = closeness.sum().sort_values(ascending=False, kind="stable").index
     winners = [name for name in ranked if closeness.max()[name] >= 1]
@@ -56,5 +57,5 @@ def _telling_bounds(lower: pd.DataFrame, falls: bool) -> pd.DataFrame:
 
 
 def _repeats(curves: pd.DataFrame, others: pd.DataFrame, groups: list[str]) -> bool:
-    both = curves.merge(others, on=[*groups, "@x"], suffixes=("", " "))
+    both = curves.merge(others, on=[*groups, *PLACE], suffixes=("", " "))
     return bool(np.isclose(both["value"], both["value "], rtol=1e-4, atol=0).sum() >= len(curves))

@@ -152,7 +152,7 @@ def test_odd_points_are_marked(study):
     assert [list(drawn(ax, meaning)[0].get_xdata()) for meaning in meanings] == [[2], [3], [4], [5], [6]]
     assert heights(ax, meanings[0]) == [[0.003]]
     assert ax.get_ylim()[0] < 0.003
-    assert set(meanings) <= set(legend(figure))
+    assert set(map(str.capitalize, meanings)) <= set(legend(figure))
     assert "Incomplete" in figure.get_suptitle()
 
 
@@ -328,3 +328,34 @@ def test_drawing_into_given_axes(rates):
 def test_bad_names_are_refused(rates, keys, message):
     with pytest.raises(UsageError, match=message):
         figures.plot(rates, **keys)
+
+
+def test_an_entry_that_only_another_loss_reads_makes_no_lines(study):
+    risk = [
+        {"n": n, "eps": eps, "loss": loss, "truth": truth, "risk": value}
+        for n in SIZES
+        for eps in (0.1, 0.2)
+        for loss, truth, value in (("tv", "hard", 1 / n), ("tv", "prior", eps / n), ("tail", "hard", eps / n))
+    ]
+    found = figures.figures(study(["n", "eps"], risk=risk))
+    assert heights(found["tv_risk_vs_n"].axes[0]) == [[1 / n for n in SIZES]]
+    assert len(heights(found["tail_risk_vs_n"].axes[0])) == 2
+
+
+def test_an_entry_that_is_both_swept_and_searched(study):
+    results = study(
+        ["n", "theta"],
+        searched=["theta"],
+        spec={"worst_case": {"over": "theta"}},
+        risk=[{"n": 1, "theta": theta, "risk": theta} for theta in (1, 2, 3)],
+        worst_case=[{"n": n, "theta": 1 / n, "risk": n} for n in SIZES],
+    )
+    assert heights(figures.plot(results, table="risk").axes[0]) == [[1, 2, 3]]
+    assert heights(figures.plot(results).axes[0]) == [list(SIZES)]
+    assert heights(figures.plot(results, y="theta").axes[0]) == [[1 / n for n in SIZES]]
+
+
+def test_mathematics_in_labels_is_by_request(rates):
+    assert figures.plot(rates, xlabel=r"$\mu$", math=True).axes[0].get_xlabel() == r"$\mu$"
+    with pytest.raises(UsageError, match="cannot typeset"):
+        figures.plot(rates, xlabel=r"$\frac$", math=True)
