@@ -12,7 +12,7 @@ from sim.engine.tasks import Done, Piece, require_same_product
 from sim.errors import RunError, UsageError
 from sim.version import __version__
 
-_SECONDS_TO_CONNECT = 10
+_SECONDS_TO_CONNECT = 5
 _SECONDS_BETWEEN_COUNTS = 1.0
 
 
