@@ -51,7 +51,7 @@ def with_error(value: float, se: float) -> str:
 
 def interval(value: float, low: float, high: float) -> str:
     """`1.002 [0.990, 1.014]`, to two digits of the half-width."""
-    if not math.isfinite(value):
+    if not math.isfinite(value) or math.isnan(low) or math.isnan(high):
         return plain(value)
     if not 0 < high - low < math.inf:
         return f"{plain(value)} [{plain(low)}, {plain(high)}]"

@@ -51,7 +51,9 @@ def _cells(panel: Panel) -> pd.DataFrame:
     """What the colours show: the measurements, or in a study of curves alone, the first curve."""
     cells = panel.points
     if cells.empty:
-        cells = panel.curves[panel.curves["curve"] == panel.curves["curve"].iloc[0]].assign(failed=0, note="")
+        cells = panel.curves[panel.curves["curve"] == panel.curves["curve"].iloc[0]].assign(
+            failed=0, note="", ci_high=0
+        )
     cells = cells[np.isfinite(cells["@y"])]
     if cells["@x"].nunique() < 2 or cells["@y"].nunique() < 2 or cells.duplicated(["@x", "@y"]).any():
         raise UsageError("a heat map needs two numeric entries, `x` and `y`, that vary apart from each other")

@@ -14,8 +14,8 @@ from sim.report import labels, rows
 from sim.report.selection import ROLES, Selection
 from sim.results import Manifest
 
-# The most lines in a panel, and panels in a figure: when we choose, and when the user does.
-CHOSEN, ASKED = 6, 16
+# The most lines in a panel and panels in a figure when we choose, and of either when the user does.
+MOST_SERIES, MOST_PANELS, ASKED = 5, 6, 16
 
 
 @dataclass(frozen=True)
@@ -90,8 +90,10 @@ def arrange(selection: Selection, plot: Plot, manifest: Manifest) -> Layout:
     if not heatmap and along[0] in selection.entries:
         selection = _without_strays(selection, along[0], [name for name in rest if name not in asked])
     notes: list[str] = []
-    for names in (series, panels):
-        selection = _thinned(selection, names, asked, manifest, notes)
+    for names, most in ((series, MOST_SERIES), (panels, MOST_PANELS)):
+        selection = _thinned(
+            selection, names, ASKED if set(names) <= {*asked, *ROLES} else most, asked, manifest, notes
+        )
     return Layout(x, series, panels, selection, notes)
 
 
@@ -139,12 +141,11 @@ def _without_strays(selection: Selection, along: str, names: list[str]) -> Selec
 
 
 def _thinned(
-    selection: Selection, names: list[str], asked: list[str], manifest: Manifest, notes: list[str]
+    selection: Selection, names: list[str], limit: int, asked: list[str], manifest: Manifest, notes: list[str]
 ) -> Selection:
     """Keep evenly spaced values of the entries, until their combinations are few enough to read."""
     if not names:
         return selection
-    limit = ASKED if set(names) <= {*asked, *ROLES} else CHOSEN
     combinations = _together(selection)[names].replace("", np.nan).dropna(how="all").drop_duplicates()
     values = {name: rows.levels(combinations[name]) for name in names}
     counts = {name: len(values[name]) for name in names}

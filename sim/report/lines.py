@@ -109,18 +109,20 @@ def _shade(ax: Axes, curves: pd.DataFrame, pens: Pens, falls: bool) -> None:
 
 
 def _curve(ax: Axes, line: pd.DataFrame, row: Row, pens: Pens, unit: float, *, steps: bool) -> None:
-    x, y = line["@x"].to_numpy(), marks.floored(ax, line["@y"])
+    x, y = line["@x"].to_numpy(), line["@y"].to_numpy()
+    if ax.get_yscale() == "log":
+        y = np.where(y > 0, y, np.nan)
     bottom, top = ax.get_ylim()
     visible = (y >= bottom) & (y <= top)
-    infinite = np.isposinf(y) & (row["kind"] == "exact")
-    if not (visible.any() or infinite.any() or ((y < bottom).any() and (y[np.isfinite(y)] > top).any())):
+    if row["kind"] == "exact":
+        marks.at_edge(ax, x[np.isposinf(y)], pens.colour(row), "infinite", pens)
+    if not (visible.any() or ((y < bottom).any() and (y[np.isfinite(y)] > top).any())):
         return
     pen = pens.curve(row, unit)
     if steps:
         x = np.column_stack([x - 0.5, x + 0.5, x + np.nan]).ravel()
-        y, infinite = y.repeat(3), infinite.repeat(3)
+        y = y.repeat(3)
     alone = np.isfinite(y).sum() == 1
     ax.plot(
         x, y, **pen, marker="_" if alone else "", ms=12 * unit, mew=pen["lw"], zorder=1.5, gid=row["curve"]
     )
-    marks.at_edge(ax, x[infinite], pen["color"], "infinite", pens)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
@@ -35,7 +36,7 @@ def at_edge(ax: Axes, x: np.ndarray, colour: str, meaning: str, pens: Pens) -> N
         meaning
     ]
     pen: dict[str, Any] = {"marker": marker, "ls": ""} | (
-        {"mew": 0, "ms": 9} if meaning == "infinite" else {}
+        {"mew": 0, "ms": 2.2 * rcParams["lines.markersize"]} if meaning == "infinite" else {}
     )
     x = x[_spaced(ax, x)]
     # Each estimator's marks get a row of their own.

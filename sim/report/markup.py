@@ -110,7 +110,7 @@ def _markdown(label: str) -> str:
     return _converted(
         label,
         lambda text: re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", text),
-        lambda math: math.replace(r"\|", r"\Vert ").replace("|", r"\vert "),
+        lambda math: math.replace(r"\|", r"\Vert ").replace("|", r"\vert ").strip(),
     )
 
 

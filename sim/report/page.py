@@ -124,6 +124,8 @@ def _shared(results: Results, most: int) -> dict[str, Any]:
     names = [*measured, "comparisons"] if measured else ["theory"]
     verdicts = ["inconsistent", "inconclusive", "consistent", ""]
     rates = results.rates.sort_values("verdict", key=lambda column: column.map(verdicts.index), kind="stable")
+    first = ["verdict", "claim", "estimator", "variable", "exponent", "expected"]
+    rates = rates[[*first, *rates.columns.drop([*first, "truth"])]]
     return {
         "manifest": results.manifest,
         "statistic": labels.statistic(results.manifest),

@@ -67,9 +67,9 @@ class Pens:
                 key = Line2D([], [], color=style.shade(style.GREY, place, len(self.levels)), lw=4)
             else:
                 marker = style.MARKERS[place % len(style.MARKERS)]
-                key = Line2D([], [], color=self._colour(row), marker=marker, ls="")
+                key = Line2D([], [], color=self.colour(row), marker=marker, ls="")
             self.explain(GROUPS, self._level_label(place), key, place)
-        return {"color": self._colour(row), "marker": marker}
+        return {"color": self.colour(row), "marker": marker}
 
     def curve(self, row: Row, width: float) -> dict[str, Any]:
         """The colour, dashes and width of a theory curve."""
@@ -96,7 +96,7 @@ class Pens:
             pen["ls"] = (0, (3 * index, 1))
         key = dict(pen)
         if own or place is not None:
-            pen["color"] = self._colour(row)
+            pen["color"] = self.colour(row)
             key["color"] = pen["color"] if place is None and not self.several else style.GREY
         if place is not None and not self.measured:
             self.explain(
@@ -145,7 +145,7 @@ class Pens:
             return style.GREY
         return style.COLOURS[self.estimators.index(row["estimator"]) % len(style.COLOURS)]
 
-    def _colour(self, row: Row) -> str:
+    def colour(self, row: Row) -> str:
         place = self._place(row)
         if place is None:
             return self._own_colour(row)

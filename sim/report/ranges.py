@@ -95,6 +95,8 @@ def _limits(chart: Chart, points: pd.DataFrame, curves: pd.DataFrame, groups: li
             elif len(near) and (frame is best or chart.plot.curves):
                 # Just enough to show that it is there.
                 low, high = min(low, near.max() - 0.1 * span), max(high, near.min())
+    if not np.isfinite(points["@y"]).all() or np.isposinf(curves["@y"][curves["kind"] == "exact"]).any():
+        high += 0.1 * (high - low)  # room for the marks at the top edge
     if log:
         return scales.padded(10.0**low, 10.0**high, log=True, margin=0.06)
     if 0 < low < 0.35 * high or (low < 0 <= min(bottom, curves["@y"].min())):

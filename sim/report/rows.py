@@ -13,7 +13,8 @@ from sim.results import SUM, Manifest, Results
 MEASUREMENTS = ("thresholds", "worst_case", "risk")
 # The words by which a note says that an interval is not to be relied on.
 DOUBTS = (
-    "trust|is rough|too narrow|heavy|infinite variance|no interval|unseen|nothing bounds|not bounded|moments"
+    *("trusted", "is rough", "too narrow", "may be wrong", "no interval", "too few replicates"),
+    *("infinite variance", "true risk is infinite", "unseen"),
 )
 
 
@@ -140,7 +141,9 @@ def measurements(results: Results, table: str) -> pd.DataFrame:
 
 def doubtful(frame: pd.DataFrame) -> pd.Series:
     """Rows whose interval the analysis does not vouch for."""
-    return frame["note"].str.contains(DOUBTS, case=False)
+    value = frame["risk" if "risk" in frame else "value"].astype(float)
+    unbounded = np.isfinite(value) & ~np.isfinite(frame["ci_high"].astype(float))
+    return unbounded | frame["note"].str.contains("|".join(DOUBTS))
 
 
 def risk_falls(results: Results) -> bool:

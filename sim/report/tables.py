@@ -9,7 +9,7 @@ from sim.errors import UsageError
 from sim.report import digits, labels, markup, ranking
 from sim.report import rows as selecting
 from sim.report.markup import Cell, Grid
-from sim.results import SUM, Manifest, Results
+from sim.results import SUM, WORST_CASE, Manifest, Results
 
 FORMATS = {"latex": markup.latex, "markdown": markup.markdown}
 SOURCES = (*selecting.MEASUREMENTS, "rates", "theory")
@@ -155,8 +155,10 @@ def _grid(
             down, across = others, [narrowest]
     fixed = [
         labels.setting(name, only[0], manifest)
-        for name in [*free, "truth", "estimator"]
-        if name not in down + across and len(only := selecting.levels(cells[name])) == 1
+        for name in ["estimator", *free, "truth"]
+        if name not in down + across
+        and len(only := selecting.levels(cells[name])) == 1
+        and only != [WORST_CASE]
     ]
     across += ["@field"] if "@field" in cells else []
     notes = [*notes, *([f"Throughout: {', '.join(fixed)}."] if fixed else [])]

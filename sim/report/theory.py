@@ -29,6 +29,8 @@ def choose(curves: pd.DataFrame, points: pd.DataFrame, groups: list[str], *, fal
     crowded = lines > 1
     if len(points):
         exact = exact.drop_duplicates([*groups, "estimator", *PLACE])
+    if not crowded and len(minimax):
+        lower = lower.groupby("curve", sort=False).filter(lambda bound: not _repeats(bound, minimax, groups))
     parts = [exact, envelope(lower, groups, largest=falls) if crowded else _telling_bounds(lower, falls)]
     if not (crowded and _repeats(minimax, exact, groups)):
         parts.append(minimax)
