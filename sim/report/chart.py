@@ -72,7 +72,7 @@ def build(results: Results, plot: Plot) -> Chart:
     )
     points, curves, categories = _with_x(points, curves, layout.x, manifest)
 
-    panels = []
+    panels: list[Panel] = []
     leading = points if len(points) else curves
     for setting in _settings(leading, layout.panels):
         own_points, own_curves = (

@@ -55,14 +55,7 @@ def figures(
 
 def plot(results: Results, ax: Axes | None = None, preset: str = "paper", **keys: Any) -> Figure:
     """One figure, from the keys of a spec's `plots`. With `ax`, it is drawn there in that figure's fonts."""
-    rows.require("plot key", keys, Plot.model_fields)
-    lists = ("series", "panels", "truth", "estimators", "curves")
-    keys = {key: [value] if key in lists and isinstance(value, str) else value for key, value in keys.items()}
-    try:
-        chart = build(results, Plot(**keys))
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise UsageError(f"{fault['loc'][0]}: {fault['msg']}") from None
+    chart = build(results, plot_of(**keys))
     if ax is None:
         return _figure(chart, _preset(preset))
     if len(chart.panels) > 1:
@@ -71,6 +64,18 @@ def plot(results: Results, ax: Axes | None = None, preset: str = "paper", **keys
     legend.beside(ax, _draw(chart, [ax], 1, 1.3).sections())
     ax.set_title("\n".join(filter(None, [_heading(chart), chart.caption])))
     return ax.figure.figure
+
+
+def plot_of(**keys: Any) -> Plot:
+    """A checked `Plot`. One name may stand for a list of one."""
+    rows.require("plot key", keys, Plot.model_fields)
+    lists = ("series", "panels", "truth", "estimators", "curves")
+    keys = {key: [value] if key in lists and isinstance(value, str) else value for key, value in keys.items()}
+    try:
+        return Plot(**keys)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise UsageError(f"{fault['loc'][0]}: {fault['msg']}") from None
 
 
 def _preset(name: str) -> style.Preset:

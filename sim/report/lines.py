@@ -120,7 +120,8 @@ def _curve(ax: Axes, line: pd.DataFrame, row: Row, pens: Pens, unit: float, *, s
         return
     pen = pens.curve(row, unit)
     if steps:
-        x = np.column_stack([x - 0.5, x + 0.5, x + np.nan]).ravel()
+        reach = 0.5 if pens.measured else 0.3
+        x = np.column_stack([x - reach, x + reach, x + np.nan]).ravel()
         y = y.repeat(3)
     alone = np.isfinite(y).sum() == 1
     ax.plot(

@@ -12,7 +12,7 @@ from sim.report.theory import BEST
 
 Row = dict[str, Any]
 ESTIMATORS, GROUPS, CURVES, REGION, MARKS = range(5)
-METHODS = (("fano", BEST), "assouad", "le_cam", "bayes", "van_trees")  # in the order of style.DASHES
+METHODS = ("fano", "assouad", "le_cam", "bayes", "van_trees")  # in the order of style.DASHES
 
 
 class Pens:
@@ -108,7 +108,7 @@ class Pens:
     def _bound(self, name: str) -> dict[str, Any]:
         """A classical method has the same dashes in every figure, unless another curve took them first."""
         if name not in self.bounds:
-            usual = [place for place, method in enumerate(METHODS) if name.startswith(method)]
+            usual = [place for place, method in enumerate(METHODS) if name.startswith((method, BEST))]
             choices = [*usual, *range(3, len(style.DASHES)), *range(len(style.DASHES) * 2)]
             self.bounds[name] = next((place for place in choices if place not in self.bounds.values()), 0)
         shade, dashes = divmod(self.bounds[name], len(style.DASHES))
