@@ -47,9 +47,15 @@ def draw(chart: Chart, axes: Sequence[Axes], unit: float) -> Pens:
                 line = line.assign(**{"@x": line["@x"] + 0.6 * ((index + 0.5) / len(lines) - 0.5)})
             pen = pens.point(row)
             traced = ((own["kind"] == "exact") & (own["estimator"] == row["estimator"])).any()
-            size = unit * (6.2 - 3.0 * index / (len(lines) - 1) if nested else 4.3)
+            size = unit * (7.4 - 3.8 * index / (len(lines) - 1) if nested else 4.3)
             marks.measurements(
-                ax, line, pen | {"ms": size}, pens, unit, join=not (traced or chart.categories)
+                ax,
+                line,
+                pen | {"ms": size},
+                pens,
+                unit,
+                join=not (traced or chart.categories),
+                outlined=nested,
             )
             ends.append((line, pen["color"]))
         slopes.annotate(ax, chart, ends)

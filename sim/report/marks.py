@@ -48,7 +48,9 @@ def at_edge(ax: Axes, x: np.ndarray, colour: str, meaning: str, pens: Pens) -> N
     pens.explain(MARKS, meaning.capitalize(), Line2D([], [], color=style.GREY, **pen))
 
 
-def measurements(ax: Axes, line: pd.DataFrame, pen: Row, pens: Pens, unit: float, *, join: bool) -> None:
+def measurements(
+    ax: Axes, line: pd.DataFrame, pen: Row, pens: Pens, unit: float, *, join: bool, outlined: bool
+) -> None:
     x, y, low, high = (line[name].to_numpy() for name in ("@x", "@y", "@low", "@high"))
     colour = pen["color"]
     hidden = (y <= 0) & (ax.get_yscale() == "log")
@@ -77,7 +79,7 @@ def measurements(ax: Axes, line: pd.DataFrame, pen: Row, pens: Pens, unit: float
                 key: Row = {"marker": "o", "color": style.GREY} | look
                 pens.explain(MARKS, meaning.capitalize(), Line2D([], [], ls="", **key))
 
-    mark(placed & marked & ~doubtful, y, "", mew=0)
+    mark(placed & marked & ~doubtful, y, "", mec="white", mew=0.45 * unit * outlined)
     mark(doubtful & marked, y, "interval not trusted", mfc="white")
     mark(limit & marked, high, "upper limit (95%)", marker="v", mfc="white")
     mark(failed & placed, y, "some replicates failed", marker="x", color=style.ALARM, ms=7 * unit, mew=unit)
