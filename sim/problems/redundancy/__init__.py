@@ -1,0 +1,118 @@
+"""Compress n independent draws from an unknown law p on K symbols. The redundancy is the excess length, in nats.
+
+The summary is the counts, of shape (K,); raw data are the n symbols, numbered from 0. A code returns the length
+-log Q(sample), for a law Q on sequences that is fixed in advance. Nothing can check that Q sums to at most 1
+(Kraft's inequality), and the lower bounds need it. For `predictive_kl`, a code returns K + 1 numbers: the length,
+and then its law for the next symbol. The target has that form too: -log p(sample), and then p.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sim import kernels, losses
+from sim.errors import ShapeError
+from sim.model import Defaults, Draw, Loss, Parameter, Problem, Rate, Truth, Use
+from sim.problems import distribution_learning as learning
+from sim.problems.distribution_learning import truths
+from sim.problems.distribution_learning.losses import kl
+from sim.problems.redundancy import capacity
+from sim.problems.redundancy.codes import ESTIMATORS
+from sim.problems.redundancy.curves import CURVES
+
+
+def bernoulli(K: int, q: float) -> np.ndarray:
+    """The first symbol has probability q, and the others share the rest equally."""
+    return np.append(q, np.full(K - 1, (1 - q) / (K - 1)))
+
+
+def least_favourable(rng: np.random.Generator, size: int, n: int) -> np.ndarray:
+    """The prior that attains the capacity, for K = 2."""
+    solution = capacity.solved(n)
+    biases = solution.biases[kernels.draws.categorical(rng, 1, size, solution.prior[None])[0]]
+    return np.column_stack([biases, 1 - biases])
+
+
+def draw_counts(rng: np.random.Generator, size: int, theta: np.ndarray, n: int) -> Draw:
+    """How often each symbol is seen, which is multinomial."""
+    counts = kernels.draws.multinomial(rng, size, n, theta)
+    return Draw(counts, _ideal_codes(counts, theta))
+
+
+def draw_symbols(rng: np.random.Generator, size: int, theta: np.ndarray, K: int, n: int) -> Draw:
+    """All n symbols."""
+    symbols = kernels.draws.categorical(rng, size, n, theta)
+    return Draw(symbols, _ideal_codes(learning.summarise(symbols, K), theta))
+
+
+def _ideal_codes(counts: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    from sim.problems.redundancy import loops
+
+    return loops.ideal_codes(counts, kernels.arrays.frozen(theta))
+
+
+def redundancy(estimate: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The code's length less the ideal length -log p(sample), in nats. On some samples it is negative."""
+    if np.ndim(estimate) == 1 or np.shape(estimate)[1:] == (1,):
+        target = target[:, :1]
+    estimate, target = losses.matched(estimate, target)
+    return estimate[:, 0] - target[:, 0]
+
+
+def predictive_kl(estimate: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """KL(p || the code's law for symbol n + 1). By the chain rule, its mean is what that symbol adds."""
+    if np.shape(estimate)[1:] != target.shape[1:]:
+        raise ShapeError("predictive_kl needs K + 1 numbers: the code length, and then the next symbol's law")
+    return kl(estimate[:, 1:], target[:, 1:])
+
+
+def _defaults(swept: frozenset[str]) -> Defaults:
+    chosen = truths.chosen_by(swept) + (Use("bernoulli"),) * ("q" in swept)
+    codes = ("mixture",) if "beta" in swept else ("jeffreys", "uniform", "plug_in")
+    hard_cases = (Use("uniform"), Use("zipf"), Use("point_mass"))
+    return Defaults(chosen or hard_cases, tuple(map(Use, codes)), ("redundancy",), priors=not chosen)
+
+
+def _not_laws(theta: np.ndarray) -> str | None:
+    lawful = kernels.arrays.are_laws(kernels.arrays.frozen(theta))
+    return None if lawful else "a truth must be K probabilities that sum to 1"
+
+
+def _few_draws(K: int, n: int) -> str | None:
+    return "the rate needs n well above K, and n < 10K" if n < 10 * K else None
+
+
+_SUMMARY, _RAW = learning.PROBLEM.samplers
+_SHARED_TRUTHS = ("uniform", "zipf", "point_mass", "given", "dirichlet")
+
+PROBLEM = Problem(
+    summary="Compress data from an unknown distribution on K symbols",
+    parameters={
+        **{name: truths.PARAMETERS[name] for name in ("K", "exponent", "concentration", "p")},
+        # Lengths of order n log n are subtracted, so rounding sets these limits.
+        "n": Parameter("the number of symbols to code", "n", "whole", at_least=1, at_most=1e10),
+        "beta": Parameter("each parameter of mixture's prior", r"\beta", default=0.5, above=0, at_most=1000),
+        "q": Parameter(
+            "the first symbol's probability in bernoulli", "q", at_least=0, at_most=1, hidden=True
+        ),
+    },
+    defaults=_defaults,
+    losses={
+        "redundancy": Loss(redundancy, "Redundancy (nats)"),
+        "predictive_kl": Loss(predictive_kl, "Predictive KL risk (nats)"),
+    },
+    truths={
+        **{name: truths.TRUTHS[name] for name in _SHARED_TRUTHS},
+        "bernoulli": Truth(bernoulli),
+        "least_favourable": Truth(least_favourable, capacity.out_of_reach),
+    },
+    samplers=(replace(_SUMMARY, draw=draw_counts), replace(_RAW, draw=draw_symbols)),
+    estimators=ESTIMATORS,
+    curves=CURVES,
+    rates=(
+        Rate("(K - 1) * log(n)", "redundancy", ("jeffreys", "uniform", "plug_in"), requires=_few_draws),
+        Rate("(K - 1) / n", "predictive_kl", ("jeffreys", "uniform"), requires=_few_draws),
+    ),
+    requires=truths.wrong_length,
+    admits=_not_laws,
+)
