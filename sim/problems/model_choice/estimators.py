@@ -1,0 +1,82 @@
+"""Ways from data to a choice, an estimate and a Bayes factor."""
+
+import math
+
+import numpy as np
+
+from sim import info, kernels
+from sim.model import Estimator
+
+
+def threshold(chance: float, cost: float = 1) -> float:
+    """The log Bayes factor above which model 1 is the cheaper choice."""
+    return math.log(cost) - math.log(chance / (1 - chance))
+
+
+def infer(
+    data: np.ndarray, models: str, n: int, sigma: float, tau: float, rho: float, sum_only: bool = False
+) -> np.ndarray:
+    """The log Bayes factor and each model's posterior mean, in three rows."""
+    from sim.problems.model_choice import loops
+
+    summaries = kernels.arrays.frozen(data)
+    if models == "counts":
+        return loops.count_inference(summaries, float(n), sum_only)
+    return loops.normal_inference(summaries, sigma**2 / n, float(tau) ** 2, float(rho))
+
+
+def _answers(inference: np.ndarray, chance: float, cost: float, average: bool) -> np.ndarray:
+    from sim.problems.model_choice import loops
+
+    return loops.answers(inference, -threshold(chance), threshold(chance, cost), average).T
+
+
+def bayes(
+    data: np.ndarray, models: str, n: int, sigma: float, tau: float, rho: float, chance: float, cost: float
+) -> np.ndarray:
+    """The choice of least expected cost, and the posterior mean averaged over both models."""
+    return _answers(infer(data, models, n, sigma, tau, rho), chance, cost, average=True)
+
+
+def select(
+    data: np.ndarray, models: str, n: int, sigma: float, tau: float, rho: float, chance: float
+) -> np.ndarray:
+    """The more probable model, whatever the costs, and the posterior mean within it."""
+    return _answers(infer(data, models, n, sigma, tau, rho), chance, 1, average=False)
+
+
+def savage_dickey(
+    data: np.ndarray, n: int, sigma: float, tau: float, rho: float, chance: float, cost: float
+) -> np.ndarray:
+    """As `bayes`, with the Bayes factor taken as model 1's prior over its posterior density at b = 0.
+
+    That is right only if model 0's prior for a is model 1's given b = 0, which here means ρ = 0.
+    """
+    inference = infer(data, "normal", n, sigma, tau, rho)
+    prior = info.Gaussian([0, 0], tau**2 * np.array([[1, rho], [rho, 1]]))
+    inference[0] = -info.savage_dickey(data, np.eye(2), prior, {1: 0}, sigma / math.sqrt(n))
+    return _answers(inference, chance, cost, average=True)
+
+
+def sum_only(data: np.ndarray, n: int, chance: float, cost: float) -> np.ndarray:
+    """As `bayes`, but from the sum of the counts, which is sufficient within each model and not between them.
+
+    It is what approximate Bayesian computation on the sum gives, with no tolerance and endless simulations.
+    """
+    return _answers(infer(data, "counts", n, 1, 1, 0, sum_only=True), chance, cost, average=True)
+
+
+def not_normal(models: str) -> str | None:
+    return None if models == "normal" else "it is for the normal models"
+
+
+def not_counts(models: str) -> str | None:
+    return None if models == "counts" else "it is for the count models"
+
+
+ESTIMATORS = {
+    "bayes": Estimator(bayes, "Bayes rule"),
+    "select": Estimator(select, "Likelier model"),
+    "savage_dickey": Estimator(savage_dickey, "Savage-Dickey", requires=not_normal),
+    "sum_only": Estimator(sum_only, "From the sum alone", requires=not_counts),
+}

@@ -1,0 +1,119 @@
+"""The family's compiled loops.
+
+An inference has a row for each of: the log Bayes factor, the posterior mean in model 0, and that in model 1.
+"""
+
+import math
+
+import numba
+import numpy as np
+
+compiled = numba.njit(nogil=True, cache=True, error_model="numpy")
+
+_LOG_FACTORIALS = np.array([math.lgamma(x + 1) for x in range(256)])
+_HEAD = 6  # the counts that are told apart with no branch
+
+
+@compiled
+def normal_truths(
+    normals: np.ndarray, uniforms: np.ndarray, chance: float, tau: float, rho: float
+) -> np.ndarray:
+    out = np.empty((len(uniforms), 3))
+    for row in range(len(out)):
+        model = 1.0 * (uniforms[row] < chance)
+        out[row, 0], out[row, 1] = model, tau * normals[row, 0]
+        out[row, 2] = model * tau * (rho * normals[row, 0] + math.sqrt(1 - rho * rho) * normals[row, 1])
+    return out
+
+
+@compiled
+def normal_inference(means: np.ndarray, noise: float, prior: float, rho: float) -> np.ndarray:
+    """`noise` and `prior` are variances. The first mean has one law in both models, so it cancels."""
+    slope = rho * prior / (prior + noise)
+    spread = prior * (prior * (1 - rho * rho) + noise) / (prior + noise)  # of b, given the first mean
+    occam, kept = math.log1p(spread / noise) / 2, spread / (spread + noise)
+    out = np.zeros((3, len(means)))
+    for row in range(len(means)):
+        expected, seen = slope * means[row, 0], means[row, 1]
+        surprise = seen - expected
+        out[0, row] = (expected * (seen + surprise) + kept * surprise * surprise) * (0.5 / noise) - occam
+        out[2, row] = expected + kept * surprise
+    return out
+
+
+@compiled
+def counts(uniforms: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    """Poisson or geometric counts, by inversion."""
+    out, below = np.empty(uniforms.shape, np.int64), np.empty(_HEAD)
+    for row in range(len(out)):
+        geometric, parameter = theta[row if len(theta) > 1 else 0]
+        mass, total = parameter if geometric else math.exp(-parameter), 0.0
+        for x in range(_HEAD):
+            total += mass
+            below[x] = total
+            mass *= 1 - parameter if geometric else parameter / (x + 1)
+        for place in range(out.shape[1]):
+            x = 0
+            for step in range(_HEAD):
+                x += uniforms[row, place] >= below[step]
+            out[row, place] = x
+        log_failure = math.log1p(-parameter) if geometric else 0.0
+        for place in range(out.shape[1]):
+            if out[row, place] < _HEAD:
+                continue
+            if geometric:
+                out[row, place] = max(int(math.log(1 - uniforms[row, place]) / log_failure), _HEAD)
+                continue
+            x, left, term = _HEAD, uniforms[row, place] - total, mass
+            while left >= term > 0:
+                x += 1
+                left, term = left - term, term * parameter / x
+            out[row, place] = x
+    return out
+
+
+@compiled
+def count_summaries(data: np.ndarray) -> np.ndarray:
+    out = np.empty((len(data), 2))
+    for row in range(len(data)):
+        total = logs = 0.0
+        for place in range(data.shape[1]):
+            x = data[row, place]
+            total += x
+            logs += _LOG_FACTORIALS[np.uint64(x)] if 0 <= x < len(_LOG_FACTORIALS) else math.lgamma(x + 1.0)
+        out[row, 0], out[row, 1] = total, logs
+    return out
+
+
+@compiled
+def count_inference(summaries: np.ndarray, n: float, sum_only: bool) -> np.ndarray:
+    """With S = Σ x, the evidences are S! / (Π x! (n + 1)^(S + 1)) and n! S! / (n + S + 1)!.
+
+    The probabilities of S alone are n^S / (n + 1)^(S + 1) and n / ((n + S)(n + S + 1)).
+    """
+    out = np.empty((3, len(summaries)))
+    log_next, log_factorial = math.log(n + 1), math.lgamma(n + 1)
+    decay, zero_decay = math.log1p(1 / n), math.log1p(1 / (n + 1))
+    for row in range(len(summaries)):
+        total, logs = summaries[row]
+        if sum_only:
+            out[0, row] = total * decay - math.log1p(total * (total + 2 * n + 1) / (n * (n + 1)))
+        elif total == 0:  # a tie, which rounding must not break
+            out[0, row] = 0
+        else:
+            out[0, row] = logs + (total + 1) * log_next + log_factorial - math.lgamma(n + total + 2)
+        out[1, row], out[2, row] = math.exp(-(total + 1) * zero_decay), (n + 1) / (n + total + 2)
+    return out
+
+
+@compiled
+def answers(inference: np.ndarray, log_odds: float, threshold: float, average: bool) -> np.ndarray:
+    """The choice, the estimate and the log Bayes factor, in rows. `log_odds` is the prior's."""
+    out = np.empty(inference.shape)
+    for place in range(inference.shape[1]):
+        log_factor, first, second = inference[0, place], inference[1, place], inference[2, place]
+        weight = chosen = 1.0 * (log_factor > threshold)
+        if average:
+            weight = 1 / (1 + math.exp(min(-log_factor - log_odds, 700.0)))
+        out[0, place], out[1, place], out[2, place] = chosen, first + weight * (second - first), log_factor
+    return out
