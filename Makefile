@@ -29,8 +29,10 @@ $(BIN)/python:
 
 .venv/.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
+	@$(BIN)/python -m compileall -q sim
 	@touch $@
 
 .venv/.installed-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[cluster,$*]"
+	@$(BIN)/python -m compileall -q sim
 	@touch $@ .venv/.installed

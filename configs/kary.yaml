@@ -38,3 +38,4 @@ plots:
     xscale: log
     yscale: linear
     curves: [upper_mcdiarmid, fano_global, le_cam]
+  - {name: risk_over_claim, kind: ratio, loss: tv, x: n, series: [K], where: {eps: 0.08}}

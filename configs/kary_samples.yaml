@@ -26,3 +26,4 @@ plots:
     xscale: log
     yscale: log
     curves: [upper_mcdiarmid, fano_global, le_cam]
+  - {name: samples_over_claim, kind: ratio, x: K, series: [eps]}

@@ -31,3 +31,4 @@ plots:
     xscale: log
     yscale: log
     curves: [exact]
+  - {name: risk_over_claim, kind: ratio, x: n, panels: [d], where: {d: [8, 128]}}

@@ -4,7 +4,7 @@ problem: sparse_recovery
 sweep:
   d: [16, 256, 4096]
   n: [100, 400]
-  c: {from: 0.25, to: 3, points: 12}
+  c: {from: 0.25, to: 3, points: 23}
   mu: c * sqrt(log(d) / n)
 estimators: [argmax]
 replicates: 20000
@@ -12,8 +12,7 @@ seed: 1
 plots:
   - name: error_against_mu
     x: mu
-    series: [d]
-    panels: [n]
+    panels: [n, d]
     yscale: linear
     curves: [exact, fano, le_cam]
   - name: error_against_scaled_mu

@@ -23,3 +23,4 @@ plots:
     xscale: log
     yscale: linear
     curves: [le_cam, fano, exact, upper, asymptote]
+  - {name: threshold_over_claim, kind: ratio, x: d, series: [n]}

@@ -14,8 +14,19 @@ if TYPE_CHECKING:
     from sim.study.run import run
 
 __all__ = [
-    *("Result", "RunError", "SpecError", "UsageError", "__version__", "bounds", "estimator"),
-    *("info", "load", "loss", "problem", "replay", "run"),
+    "Result",
+    "RunError",
+    "SpecError",
+    "UsageError",
+    "__version__",
+    "bounds",
+    "estimator",
+    "info",
+    "load",
+    "loss",
+    "problem",
+    "replay",
+    "run",
 ]
 
 # Loaded on first use, so that `--help` and a worker's start stay quick.

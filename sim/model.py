@@ -109,7 +109,7 @@ class Loss:
     label: str  # the axis label of its mean; mathtext between dollar signs
     binary: bool = False
     maximum: float | Callable[..., float] = math.inf  # gives an upper limit when every loss seen is zero
-    jagged: bool = False  # its risk is a sawtooth in a whole parameter, so a threshold needs a closer look
+    jagged: bool = False  # its risk has steps or teeth, so a threshold needs a closer look
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 
 # Each table starts with the sweep entries that apply to it, then has these columns.
-MEASURED = ("se", "ci_low", "ci_high", "replicates", "failed", "note")
+MEASURED = ("se", "ci_low", "ci_high", "replicates", "failed", "note", "trusted")
 COLUMNS = {
     "risk": ("loss", "truth", "estimator", "risk", *MEASURED),
     "theory": ("loss", "curve", "kind", "truth", "estimator", "value", "parameter", "working"),
@@ -130,7 +130,6 @@ class _Table:
             dtype=dict.fromkeys(words, str),
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
             low_memory=False,
         )
         frame[words] = frame[words].fillna("")

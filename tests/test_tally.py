@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -7,7 +9,7 @@ from sim.tally import EMPTY, GROUPS, TAIL, Tally
 
 def pooled(losses, cuts):
     edges = [0, *cuts, len(losses)]
-    parts = [Tally.of(losses[a:b], a, sketch=True) for a, b in zip(edges, edges[1:], strict=False)]
+    parts = [Tally.of(losses[a:b], a, sketch=True) for a, b in pairwise(edges)]
     return sum(parts[1:], parts[0])
 
 

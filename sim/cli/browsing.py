@@ -96,8 +96,8 @@ def _sections(problem: "Problem") -> dict[str, Iterator[str]]:
         "Losses": (entry(name, loss.loss) for name, loss in problem.losses.items()),
         "Curves": (entry(curve.name, curve.evaluate, about(curve)) for curve in problem.curves),
         "Default rates": (
-            f"`{rate.formula}`: {f'the {rate.solved} needed for a given ' if rate.solved else ''}{rate.loss}, "
-            f"attained by {', '.join(rate.estimators)}"
+            f"`{rate.formula}`: {f'the {rate.solved} needed for a given ' if rate.solved else ''}"
+            f"{rate.loss}, attained by {', '.join(rate.estimators)}"
             for rate in problem.rates
         ),
         "Defaults": (f"`{key}`: {', '.join(names)}" for key, names in chosen.items() if names),

@@ -74,6 +74,7 @@ def plot(
     xlabel: Text = None,
     ylabel: Text = None,
     name: Annotated[str | None, typer.Option(help="The file's name, without its ending.")] = None,
+    math: Annotated[bool, typer.Option("--math", help="Typeset $...$ in the title and labels.")] = False,
     preset: Annotated[str, typer.Option(help="paper, column, wide or slide.")] = "paper",
     formats: Annotated[str, typer.Option("--format", help="Some of png, pdf and svg.")] = "png,pdf",
     out: Annotated[Path | None, typer.Option(help="The folder to write to.  [default: DIR]")] = None,
@@ -87,7 +88,7 @@ def plot(
     keys = {key: _split(names) for key, names in lists.items()} | {
         **{"x": x, "y": y, "loss": loss, "where": _conditions(where) or None, "kind": kind, "level": level},
         **{"table": source, "xscale": xscale, "yscale": yscale, "title": title, "xlabel": xlabel},
-        **{"ylabel": ylabel, "name": name},
+        **{"ylabel": ylabel, "name": name, "math": math or None},
     }
     given = {key: value for key, value in keys.items() if value is not None}
     plots = [figures.plot_of(**given)] if given else None

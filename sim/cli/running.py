@@ -77,7 +77,9 @@ def check(spec: Spec, overrides: Overrides = None) -> None:
     plan, study = tried.plan, tried.plan.study
     print(f"{spec} is valid.")
     print(f"Grid points: {len(study.grid.points):,}")
-    truths = dict.fromkeys(truth.label for site in (*plan.sites, *plan.searches) for truth in site.truths)
+    truths = dict.fromkeys(
+        truth.label for site in (*plan.sites, *plan.searches) for truth in site.every_truth
+    )
     print(f"Truths: {', '.join(truths) or 'none'}")
     print(f"Estimators: {', '.join(estimator.label for estimator in study.estimators) or 'none'}")
     print(f"Losses: {', '.join(loss.label for loss in study.losses)}")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.engine.schedule import Schedule
-from sim.errors import users_traceback
+from sim.errors import RunError, users_traceback
 from sim.model import Draw
 from sim.tally import Tally
 from sim.work import Call, Cell, Measure, PartlyFailed, generator
@@ -123,6 +123,6 @@ def _scored(
 
 
 def _all_failed(count: int, error: BaseException) -> tuple[np.ndarray, Mapping[int, BaseException]]:
-    if isinstance(error, MemoryError):  # says nothing about the estimator, and would make results vary
+    if isinstance(error, MemoryError | RunError):  # the machine's fault, and not the estimator's
         raise error
     return np.full(count, np.nan), dict.fromkeys(range(count), error)

@@ -1,4 +1,4 @@
-"""Advancing many jobs together: each request is answered from the store, once its gaps have been simulated."""
+"""Advancing many jobs together: a request is answered from the store, once its gaps are simulated."""
 
 import time
 from collections import deque
@@ -29,7 +29,7 @@ class _Active:
 
 
 class Runner:
-    """`on_progress` gets the work done and its expected total; `on_failure` a measure's origin and request."""
+    """`on_progress` gets the work done and expected; `on_failure` a measure's origin, request and failure."""
 
     def __init__(
         self,

@@ -20,7 +20,7 @@ def _power_of_two(value: float, most: int) -> int:
 
 
 class Schedule(NamedTuple):
-    """Chunk sizes double from `first` to `cap`: small runs still spread over cores, and large ones seed rarely."""
+    """Chunks double from `first` to `cap`: small runs still spread over cores, and large ones seed rarely."""
 
     first: int
     cap: int

@@ -19,7 +19,7 @@ from sim.work import Cell, Measure
 FORMAT = 1
 _APPLICATION_ID = 0x4D4D5853
 
-# Five counts, three moments, the lengths of `largest` and of the sketch (-1: none), the first failure's number.
+# Five counts, three moments, the lengths of `largest` and the sketch, the first failure's number (-1: none).
 _HEADER = struct.Struct("<5q3d3q")
 
 
@@ -99,8 +99,8 @@ def _prepare(connection: sqlite3.Connection, path: Path | None) -> None:
         raise sqlite3.DatabaseError("it is not a minimax-sim store")
     elif (found := int(pragma("user_version"))) > FORMAT:
         raise UsageError(
-            f"{path} was written by a newer minimax-sim (format {found}; this one reads {FORMAT}), and was left "
-            "in place. Upgrade, or choose another --out."
+            f"{path} was written by a newer minimax-sim (format {found}; this one reads {FORMAT}), and was "
+            "left in place. Upgrade, or choose another --out."
         )
     elif (verdict := pragma("quick_check(1)")) != "ok":
         raise sqlite3.DatabaseError(str(verdict).splitlines()[-1])

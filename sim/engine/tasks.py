@@ -70,9 +70,9 @@ def _run_piece(piece: Piece, deadline: float) -> Done:
 def require_same_product(version: str, digest: str) -> None:
     if digest != product_digest():
         raise RunError(
-            f"a worker runs another version of minimax-sim ({__version__}, build {product_digest()[:8]}) than "
-            f"this machine ({version}, build {digest[:8]}), so its numbers could differ. Install the same "
-            "minimax-sim, Python, NumPy, SciPy and Numba on every worker."
+            f"a worker runs another version of minimax-sim ({__version__}, build {product_digest()[:8]}) "
+            f"than this machine ({version}, build {digest[:8]}), so its numbers could differ. "
+            "Install the same minimax-sim, Python, NumPy, SciPy and Numba on every worker."
         )
 
 

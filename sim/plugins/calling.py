@@ -1,4 +1,4 @@
-"""The boundary at which a user's function, for one replicate or for many, becomes one that the engine calls."""
+"""Where a user's function, for one replicate or for many, becomes one that the engine can call."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -150,8 +150,8 @@ class GuardedLoss:
         clean = estimates is not None and targets is not None and not (has_nan(estimates) or has_nan(targets))
         if clean and batched:
             return self._batch(loss, estimates, targets)
-        if clean:
-            self._refuse_broadcast(np.shape(estimates)[1:], np.shape(targets)[1:])
+        if estimates is not None and targets is not None:
+            self._refuse_broadcast(estimates.shape[1:], targets.shape[1:])
 
         def score(pair: tuple[Any, Any]) -> Any:
             if not clean and (failed := self._fault(*pair)):

@@ -4,6 +4,8 @@ import contextlib
 import functools
 import hashlib
 import io
+import linecache
+import marshal
 import os
 import pickle
 import secrets
@@ -12,7 +14,7 @@ import traceback
 import weakref
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from sim.errors import RunError, UsageError, unknown
@@ -112,10 +114,14 @@ def _from_callable(function: Callable[..., Any]) -> Code:
 def _by_value(value: Any, modules: Iterable[ModuleType]) -> bytes:
     import cloudpickle
 
+    lines = functools.cache(linecache.getlines)
+
     class Pickler(cloudpickle.Pickler):
-        """Left alone, these two go by name, or come back from a worker's memory with their old globals."""
+        """Left alone, code loses its file's name, and Numba and cached functions keep their old globals."""
 
         def reducer_override(self, obj: Any) -> Any:
+            if type(obj) is CodeType:
+                return _located, (marshal.dumps(obj), lines(obj.co_filename))
             if is_dispatcher(obj) and installed.is_local_module(sys.modules.get(obj.py_func.__module__)):
                 fixed = None if obj._can_compile else obj.nopython_signatures
                 return _compile, (obj.py_func, fixed, {**obj.targetoptions, "locals": obj.locals})
@@ -132,6 +138,13 @@ def _by_value(value: Any, modules: Iterable[ModuleType]) -> bytes:
         buffer = io.BytesIO()
         Pickler(buffer).dump(value)
         return buffer.getvalue()
+
+
+def _located(marshalled: bytes, lines: list[str]) -> CodeType:
+    """Code whose tracebacks show its source, though the file is elsewhere or is a notebook's cell."""
+    code = marshal.loads(marshalled)
+    linecache.cache[code.co_filename] = (sum(map(len, lines)), None, lines, code.co_filename)
+    return code
 
 
 def _compile(function: Callable[..., Any], signatures: Any, options: dict[str, Any]) -> Any:

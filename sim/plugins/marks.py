@@ -28,7 +28,10 @@ def _marking(function: Function | None, **marks: Any) -> Any:
 
 
 def estimator(function: Function | None = None, *, batched: bool = False, data: str = "raw") -> Any:
-    """`batched`: it gets and returns many replicates, on axis 0. `data="summary"`: it reads the sufficient statistic."""
+    """`batched`: it gets and returns many replicates, on axis 0.
+
+    `data="summary"`: it reads the problem's sufficient statistic, and not the raw observations.
+    """
     if data not in ("raw", "summary"):
         raise UsageError(f"data is 'raw' or 'summary', not {data!r}")
     return _marking(function, batched=batched, data=data)

@@ -1,7 +1,6 @@
 """Seeding the random state that a user's function reaches without naming `rng`."""
 
 import random
-import sysconfig
 from collections.abc import Callable, Iterator
 from functools import partial
 from types import FunctionType, ModuleType
@@ -9,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-_INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+from sim.plugins.installed import is_local_file, is_local_module
+
 _GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 
 
@@ -29,8 +29,9 @@ def reseed(rng: np.random.Generator, generators: list[Any]) -> None:
 
 
 def generators_of(function: Callable[..., Any]) -> list[Any]:
-    """The generators in a function's globals, closure and defaults, and in the user's code that it reaches."""
-    found, seen, queue = [], {id(function)}, [function]
+    """The generators in a function's globals, closure and defaults, and in the user's code beyond them."""
+    found: list[Any] = []
+    seen, queue = {id(function)}, [function]
     for value in queue:
         if isinstance(value, _GENERATORS):
             found.append(value)
@@ -45,13 +46,13 @@ def generators_of(function: Callable[..., Any]) -> list[Any]:
 def _parts(value: Any) -> Iterator[Any]:
     if isinstance(value, FunctionType):
         yield from (cell.cell_contents for cell in value.__closure__ or () if "empty" not in repr(cell))
-        if not value.__code__.co_filename.startswith(_INSTALLED):
+        if is_local_file(value.__code__.co_filename):
             yield from (*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values())
             yield from _named(value.__globals__, _names(value.__code__))
     elif isinstance(value, partial):
         yield from (value.func, *value.args, *value.keywords.values())
     elif isinstance(value, ModuleType):
-        if not (getattr(value, "__file__", None) or _INSTALLED[0]).startswith(_INSTALLED):
+        if is_local_module(value):
             yield from _named(vars(value), vars(value))
     elif isinstance(value, dict):
         yield from value.values()

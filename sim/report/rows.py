@@ -11,11 +11,6 @@ from sim.formula import Formula
 from sim.results import SUM, Manifest, Results
 
 MEASUREMENTS = ("thresholds", "worst_case", "risk")
-# The words by which a note says that an interval is not to be relied on.
-DOUBTS = (
-    *("trusted", "is rough", "too narrow", "may be wrong", "no interval", "too few replicates"),
-    *("infinite variance", "true risk is infinite", "unseen"),
-)
 
 
 def measured_tables(results: Results) -> list[str]:
@@ -141,9 +136,7 @@ def measurements(results: Results, table: str) -> pd.DataFrame:
 
 def doubtful(frame: pd.DataFrame) -> pd.Series:
     """Rows whose interval the analysis does not vouch for."""
-    value = frame["risk" if "risk" in frame else "value"].astype(float)
-    unbounded = np.isfinite(value) & ~np.isfinite(frame["ci_high"].astype(float))
-    return unbounded | frame["note"].str.contains("|".join(DOUBTS))
+    return ~frame["trusted"].astype(bool)
 
 
 def risk_falls(results: Results) -> bool:

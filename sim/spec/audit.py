@@ -67,10 +67,9 @@ def hidden(study: Study, revealed: Collection[str]) -> set[str]:
 def peeked(study: Study, estimator: Chosen, secrets: set[str]) -> set[str]:
     """The secrets that the user has let an estimator read. A built-in may need some by its definition."""
     reads = names_read(estimator) & secrets
-    if not estimator.use:
-        return reads & (
-            study.names | {name for truth in study.truths for name in truth.options} | estimator.part.required
-        )  # type: ignore[union-attr]
+    if estimator.part and not estimator.use:
+        of_truths = {name for truth in study.truths for name in truth.options}
+        return reads & (study.names | of_truths | estimator.part.required)
     by_design = {name for name, parameter in study.problem.parameters.items() if parameter.hidden}
     written = {
         name for value in estimator.options.values() if isinstance(value, Formula) for name in value.names
@@ -156,7 +155,7 @@ def _refuse_unread_entries(study: Study) -> None:
     for name in study.grid.names:
         if name not in used:
             if name in study.problem.parameters:
-                cause = f"'{name}' is a parameter of {study.catalogue.name}, but none of the chosen truths, estimators and losses reads it."
+                cause = f"none of the chosen truths, estimators and losses reads '{name}'"
             else:
                 cause = "nothing reads this entry: " + unknown("parameter", name, readable - set(_ROLES))
             raise study.document.error(("sweep", name), cause)

@@ -1,10 +1,11 @@
 """Turning a spec's names into functions: a built-in problem's own, or the user's plug-ins."""
 
+import inspect
 import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +14,8 @@ from sim import losses, problems
 from sim.errors import SpecError, UsageError, unknown
 from sim.model import Defaults, Estimator, Loss, Parameter, Problem, Sampler, Truth, Use
 from sim.plugins import calling
-from sim.plugins.code import load
-from sim.plugins.marks import marks_of
+from sim.plugins.code import Programs, load
+from sim.plugins.marks import Marks, marks_of
 from sim.spec.document import Document
 from sim.spec.names import canonical
 from sim.spec.parts import Part
@@ -47,25 +48,9 @@ def is_plugin(use: Any) -> bool:
     return callable(use) or (isinstance(use, str) and (":" in use or use.endswith(".py")))
 
 
-@cache
+@lru_cache(maxsize=1024)
 def part_of(name: str, function: Callable[..., Any] | None, leading: int = 0) -> Part | None:
     return function and Part.of(name, function, leading)
-
-
-def plugin_part(
-    document: Document,
-    reference: Any,
-    wrapper: type[calling.Plugin],
-    leading: int = 0,
-    name: str | None = None,
-) -> Part:
-    """The wrapper is always handed an `rng`, since it seeds the global random state from it."""
-    code = load(reference, document.folder)
-    own_name = (name or "lambda") if code.name == "<lambda>" else code.name
-    part = Part.of(own_name, code.function, leading)
-    marks = marks_of(code.function)
-    function = wrapper(code, part.random, marks.batched)
-    return replace(part, function=function, random=True, digest=f"{code.digest} {marks.batched}")
 
 
 class Source(NamedTuple):
@@ -95,18 +80,32 @@ class Catalogue:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.plugin: Part | None = None
+        self.plugins: list[Part] = []
+        self._programs: Programs = {}
         reference = document.spec.problem
         with blamed(document, ("problem",)):
             if is_plugin(reference):
-                self.plugin = plugin_part(document, reference, calling.UsersProblem)
+                self.plugin = self.plugin_part(reference, calling.UsersProblem)
                 self.name, self.problem = self.plugin.name, _users_problem(self.plugin)
             else:
                 self.name = named("problem", str(reference), problems.CATALOGUE)
                 self.problem = problems.load(self.name)
 
+    def plugin_part(self, reference: Any, wrapper: Any, leading: int = 0, name: str | None = None) -> Part:
+        """The wrapper is always handed an `rng`, since it seeds the global random state from it."""
+        code = load(reference, self.document.folder, self._programs)
+        part = Part.of((name or "lambda") if code.name == "<lambda>" else code.name, code.function, leading)
+        _require_leading(part, leading)
+        batched = marks_of(code.function).batched
+        function = wrapper(code, part.random, batched)
+        self.plugins.append(
+            replace(part, function=function, random=True, digest=f"{code.digest} {batched}", code=code)
+        )
+        return self.plugins[-1]
+
     def truth(self, use: Any, name: str | None) -> Chosen:
         if is_plugin(use):
-            part = plugin_part(self.document, use, calling.UsersTruth, name=name)
+            part = self.plugin_part(use, calling.UsersTruth, name=name)
             if self.plugin and "theta" not in self.plugin.reads:
                 raise UsageError(
                     f"a truth that is a function is passed as `theta`, which {self.name} does not name"
@@ -120,15 +119,15 @@ class Catalogue:
 
     def estimator(self, use: Any, name: str | None) -> Chosen:
         if is_plugin(use):
-            part = plugin_part(self.document, use, calling.UsersEstimator, 1, name)
-            reads = marks_of(part.function.code.function).data  # type: ignore[attr-defined]
+            part = self.plugin_part(use, calling.UsersEstimator, 1, name)
+            reads = _marks(part).data
             return Chosen(name or part.name, "", Estimator(part.function, reads=reads), part)
         use, record = self._builtin("estimator", use, self.problem.estimators)
         return Chosen(name or use, use, record, part_of(use, record.estimate, 1))
 
     def loss(self, use: Any, name: str | None) -> Chosen:
         if is_plugin(use):
-            part = plugin_part(self.document, use, calling.Plugin, 2, name)
+            part = self.plugin_part(use, calling.Plugin, 2, name)
             return Chosen(name or part.name, "", Loss(part.function, ""), part)
         use, record = self._builtin("loss", use, self.problem.losses)
         return Chosen(name or use, use, record, part_of(use, record.loss, 2))
@@ -144,7 +143,7 @@ class Catalogue:
         return use, records[use]
 
     def source(self, estimator: Chosen, sampling: str) -> Source:
-        """The sampler that an estimator reads in this mode. Where no summary will do, the raw data are drawn."""
+        """The sampler that an estimator reads in this mode. Where no summary will do, raw data are drawn."""
         record: Estimator = estimator.record
         samplers = record.samplers or self.problem.samplers
         modes = (sampling, "raw") if sampling == "summary" else (sampling,)
@@ -155,13 +154,31 @@ class Catalogue:
             if sampler.form == record.reads or (sampler.summarise and record.reads == "summary"):
                 owners = (use for use, other in self.problem.estimators.items() if sampler in other.samplers)
                 name = f"{self.name} {next(owners, 'data')} {sampler.sampling} {sampler.form}"
-                view = None if sampler.form == record.reads else Part.of("summary", sampler.summarise, 1)  # type: ignore[arg-type]
+                view = part_of("summary", None if sampler.form == record.reads else sampler.summarise, 1)
                 draw = self.plugin or Part.of(name, sampler.draw, 3)
                 return Source(sampler, draw, Part.of(self.name, sampler.width), view)
         raise UsageError(
-            f"{self.name} cannot give {estimator.label} {record.reads} data with `sampling: {sampling}`. It offers: "
+            f"{self.name} cannot give {estimator.label} {record.reads} data with `sampling: {sampling}`. "
+            "It offers: "
             + (", ".join(f"{s.form} data with `sampling: {s.sampling}`" for s in samplers) or "no data")
         )
+
+
+def _marks(part: Part) -> Marks:
+    assert part.code
+    return marks_of(part.code.function)
+
+
+def _require_leading(part: Part, leading: int) -> None:
+    try:
+        first = inspect.signature(part.function).bind_partial(*range(leading)).arguments
+    except TypeError:
+        first = None
+    except ValueError:  # some compiled functions have no signature
+        return
+    if first is None or "rng" in first:
+        wanted = "the observations" if leading == 1 else "the estimate and the target"
+        raise UsageError(f"{part.name} must take {wanted} first")
 
 
 def _nothing() -> None:
@@ -169,9 +186,9 @@ def _nothing() -> None:
 
 
 def _users_problem(part: Part) -> Problem:
-    function = part.function.code.function  # type: ignore[attr-defined]
-    marks = marks_of(function)
-    if marks.batched and "size" not in function.__code__.co_varnames:
+    assert part.code
+    function, marks = part.code.function, _marks(part)
+    if marks.batched and "size" not in inspect.signature(function).parameters:
         raise UsageError(f"{part.name} is batched, so it must name `size`, the number of replicates")
     sizes = [name for name in SIZES if name in part.reads]
     width = marks.width

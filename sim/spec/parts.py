@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from sim.errors import UsageError
+from sim.plugins.code import Code
 from sim.work import Call
 
 
@@ -50,21 +51,15 @@ class Part:
     random: bool = False
     digest: str = ""
     takes_anything: bool = False
+    code: Code | None = None  # for a plug-in
 
     @classmethod
     def of(cls, name: str, function: Callable[..., Any], leading: int = 0) -> Self:
-        """The first `leading` arguments, `rng` and `size` come from the engine, and the rest from the spec."""
+        """The first `leading` arguments, `rng` and `size` come from the engine; the rest from the spec."""
         try:
             parameters = list(inspect.signature(function).parameters.values())
         except ValueError:  # some compiled functions have no signature
             return cls(name, function, (), frozenset())
-        if not any(parameter.kind is parameter.VAR_POSITIONAL for parameter in parameters[:leading]):
-            positional = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
-            if len(positional) < leading or any(
-                p.name == "rng" for p in positional[: leading * (leading < 3)]
-            ):
-                first = "the observations" if leading == 1 else "the estimate and the target"
-                raise UsageError(f"{name} must take {first} first")
         named = {
             parameter.name: parameter
             for place, parameter in enumerate(parameters)

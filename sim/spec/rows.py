@@ -132,7 +132,7 @@ class Rows:
         statistic = study.document.spec.statistic
         measure = Measure(
             name=estimator.part.name,
-            view=source.view and source.view.bind(drawn),
+            view=source.view.bind(drawn) if source.view else None,
             estimator=estimator.part.bind(base.plus(visible).plus(of_estimator)),
             loss=self._guarded(loss, estimator).bind(scored),
             squared=statistic == "rms",
@@ -151,7 +151,7 @@ class Rows:
         assert estimator.part
         if loss.use and estimator.use:
             return loss.part
-        name = estimator.use or estimator.part.function.code.reference  # type: ignore[attr-defined]
+        name = estimator.part.code.reference if estimator.part.code else estimator.use
         return replace(loss.part, function=GuardedLoss(loss.part.function, loss.label, name))
 
     def explained(self, point: Point, error: UsageError) -> UsageError:

@@ -10,7 +10,7 @@ from sim.errors import UsageError, unknown
 from sim.formula import Formula
 from sim.model import ANY_POINT, Curve, Kind
 from sim.plugins.calling import Once
-from sim.spec.catalogue import Chosen, Where, blamed, is_plugin, part_of, plugin_part
+from sim.spec.catalogue import Chosen, Where, blamed, is_plugin, part_of
 from sim.spec.choices import formula_of, labels_of
 from sim.spec.names import canonical
 from sim.spec.parts import Part
@@ -24,7 +24,7 @@ EVERY_TRUTH = ("**",)
 
 @dataclass(frozen=True, eq=False)
 class StudyCurve:
-    """`losses` and `estimators` are labels; `truths` are built-in names, or labels if the curve is the user's."""
+    """`losses` and `estimators` are labels. So are a user's `truths`; others are built-in names."""
 
     name: str
     kind: Kind
@@ -114,9 +114,9 @@ def _users(study: "Study", entry: Any, where: Where) -> StudyCurve:
     of_estimator = {name for e in study.estimators if e.label in estimators for name in e.options}
     names = study.names | of_truths | of_estimator
     if is_plugin(entry.value):
-        part = plugin_part(study.document, entry.value, Once, name=entry.name)
-        statement = inspect.getdoc(part.function.code.function) or ""  # type: ignore[attr-defined]
-        study.plugins.append(part)
+        part = study.catalogue.plugin_part(entry.value, Once, name=entry.name)
+        assert part.code
+        statement = inspect.getdoc(part.code.function) or ""
         part = replace(part, function=partial(_seeded, part.function, study.document.spec.seed))
         for name in sorted(part.required - names - {"loss", "truth", "estimator"}):
             raise UsageError(f"{part.name} names an " + unknown("entry", name, names))
@@ -128,14 +128,14 @@ def _users(study: "Study", entry: Any, where: Where) -> StudyCurve:
     if not truths and of_truths & {*part.reads, *(when.names if when else ())}:
         if entry.kind in ("lower", "minimax") and len(study.truths) > 1:
             raise UsageError(
-                f"'{entry.name}' reads an argument of the truths, so it is not about the worst case over them. "
+                f"'{entry.name}' reads an argument of the truths, so it is not about their worst case. "
                 "Say with `truth` where it holds."
             )
         truths = EVERY_TRUTH
     return StudyCurve(entry.name, entry.kind, "", statement, part, losses, estimators, truths, when, where)
 
 
-def _seeded(function: Once, seed: int, /, **arguments: Any) -> Any:
+def _seeded(function: Any, seed: int, /, **arguments: Any) -> Any:
     return function(generator(seed, "curve", function.code.name), **arguments)
 
 

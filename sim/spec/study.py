@@ -9,7 +9,7 @@ from sim.errors import UsageError
 from sim.model import Use
 from sim.plugins.calling import Once
 from sim.spec import choices, statements
-from sim.spec.catalogue import SIZES, Catalogue, Chosen, Source, blamed, part_of, plugin_part
+from sim.spec.catalogue import SIZES, Catalogue, Chosen, Source, blamed, part_of
 from sim.spec.document import Document
 from sim.spec.names import canonical
 from sim.spec.parts import Part, Scope
@@ -30,13 +30,10 @@ class Study:
         truths = choices.found(catalogue, "truth", catalogue.truth)
         estimators = choices.found(catalogue, "estimators", catalogue.estimator)
         losses = choices.found(catalogue, "loss", catalogue.loss)
-        written = [*(truths or ()), *(estimators or ()), *(losses or ())]
         with blamed(document, ("setup",)):
-            setup = plugin_part(document, spec.setup, Once) if spec.setup else None
-        parts = (catalogue.plugin, setup, *(choice.part for choice in written))
-        self.plugins = [part for part in parts if part and part.digest]
+            setup = catalogue.plugin_part(spec.setup, Once) if spec.setup else None
 
-        plugin_names = {name for part in self.plugins for name in part.reads}
+        plugin_names = {name for part in catalogue.plugins for name in part.reads}
         self.grid = expand(document, problem.parameters, plugin_names)
         valid = {*problem.parameters, *plugin_names, *self.grid.names}
         search = spec.worst_case or spec.tune
@@ -100,7 +97,7 @@ class Study:
 
     @cached_property
     def shared(self) -> set[str]:
-        """The parameters of the problem as a whole: its data are drawn with them, or its class depends on them."""
+        """The whole problem's parameters: its data are drawn with them, or its class depends on them."""
         whole_class = (curve for curve in self.problem.curves if not curve.estimators and not curve.truths)
         names = {name for curve in whole_class for name in Part.of("", curve.evaluate).reads}
         return (names | self._drawn_with | set(SIZES)) & self.problem.parameters.keys()
@@ -150,7 +147,7 @@ class Study:
         return ends
 
     def trial(self, point: Point) -> Point:
-        """The point with some valid value for each searched name, to check a spec before the search begins."""
+        """The point with some valid value for each searched name, to check a spec before it is run."""
         if not self.searched:
             return point
         ends = self.between(point)

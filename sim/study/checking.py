@@ -42,12 +42,11 @@ def findings(study: Study, sites: list[Site]) -> list[Finding]:
     checker = _Checker(study)
     found = [finding for site in sites for finding in checker.at(site)]
     verdicts = iter(judge([finding.check for finding in found if finding.check]))
-    return [
-        finding._replace(**dict(zip(("status", "note"), next(verdicts), strict=True)))
-        if finding.check
-        else finding
-        for finding in found
-    ]
+    for index, finding in enumerate(found):
+        if finding.check:
+            status, note = next(verdicts)
+            found[index] = finding._replace(status=status, note=note)
+    return found
 
 
 def widen_infinite_risks(site: Site) -> None:

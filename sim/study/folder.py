@@ -42,7 +42,7 @@ class Folder:
         self._replace({LEDGER: json.dumps(ledger, indent=1).encode(), **files})
 
     def publish(self, files: Mapping[str, bytes], with_figures: bool) -> None:
-        """Write a run's files, and remove those of ours that no longer apply, unless they were edited since."""
+        """Write a run's files, and remove ours that no longer apply, unless they were edited since."""
         before = self._ledger()
         tables = {name: _hash(data) for name, data in files.items() if name.endswith(".csv")}
         same_numbers = tables == {

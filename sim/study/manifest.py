@@ -58,7 +58,7 @@ def manifest(
         failures=failures,
         versions={"minimax-sim": __version__, "python": platform.python_version()}
         | {name: version(name) for name in ("numpy", "scipy", "numba")},
-        plugins={part.name: part.digest.split()[0] for part in study.plugins},
+        plugins={part.code.reference: part.code.digest for part in study.catalogue.plugins if part.code},
         timings=timings,
         simulated=simulated,
         tables=tables,
@@ -75,7 +75,7 @@ def _legend_label(estimator: Chosen, plan: Plan) -> str:
 
 
 def _resolved(plan: Plan) -> dict[str, Any]:
-    """The spec with its defaults filled in, which runs the same study again. `truth` stays unset if it was."""
+    """The spec with its defaults filled in. `truth` is left unset, since naming truths drops the priors."""
     study = plan.study
     spec = study.document.spec
     written = {key.lower(): value for key, value in study.document.written.items()}
@@ -90,7 +90,7 @@ def _resolved(plan: Plan) -> dict[str, Any]:
         ]
 
     defaults = {"estimators": spelled_out(study.estimators), "loss": spelled_out(study.losses)}
-    resolved = {
+    resolved: dict[str, Any] = {
         "statistic": spec.statistic if isinstance(spec.statistic, str) else spec.statistic.model_dump(),
         "combine": study.combine,
         "sampling": study.sampling,
@@ -98,7 +98,9 @@ def _resolved(plan: Plan) -> dict[str, Any]:
         "seed": spec.seed,
     }
     if spec.solve:
-        resolved["solve"] = spec.solve.model_dump(by_alias=True, exclude_none=True, mode="json")
+        resolved["solve"] = {"for": study.searched[0]} | {
+            key: value for key, value in spec.solve if key != "parameter" and value is not None
+        }
     if spec.precision:
         resolved["precision"] = spec.precision
     if spec.plots is not None:

@@ -160,7 +160,7 @@ def _compare(study: Study, measured: list[tuple[Site, Measurement, Tally]], fini
 
 def add_sums(study: Study, site: Site) -> None:
     """Under `combine: sum`, the risks at the study's own truths add up to one more row."""
-    labels = [truth.label for truth in site.truths if truth in study.truths]
+    labels = [truth.label for truth in study.truths if truth in site.every_truth]
     for group in site.by_estimator().values():
         if labels and SUM not in group and group.keys() >= set(labels):
             parts = [group[label] for label in labels]

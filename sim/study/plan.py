@@ -1,4 +1,4 @@
-"""Laying out a study: each point's truths, rows and curves. All of a spec's faults show here, before any run."""
+"""Laying out each point's truths, rows and curves. All of a spec's faults show here, before any run."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -64,19 +64,23 @@ class Plan:
         site = Site(point)
         trial = study.trial(point) if search else point
         with self._blamed_on(trial):
-            for truth in study.truths or [None]:
+            truths: Sequence[Chosen | None] = study.truths
+            for truth in truths or [None]:
                 self.rows.admit(trial, truth)
-            self._add_truths(site, trial, study.truths, summed=search and study.combine == "sum")
+            for loss in study.losses:
+                self._add_truths(site, trial, loss, study.truths, summed=search and study.combine == "sum")
             if not search:
                 self.add_class_curves(site)
                 self.add_own_curves(site)
         return site
 
-    def _add_truths(self, site: Site, at: Point, truths: Iterable[Chosen], summed: bool = False) -> None:
+    def _add_truths(
+        self, site: Site, at: Point, loss: Chosen, truths: Iterable[Chosen], summed: bool = False
+    ) -> None:
         usable = [truth for truth in truths if self._applies(self.rows.left_out(at, truth), site)]
-        site.truths += usable
+        site.truths.setdefault(loss.label, []).extend(usable)
         groups = [usable] if summed and usable else [[truth] for truth in usable]
-        for loss, group, estimator in product(self.study.losses, groups, self.study.estimators):
+        for group, estimator in product(groups, self.study.estimators):
             if loss.part and self._applies(self.rows.left_out(at, estimator), site):
                 rows = [self.rows.at(at, truth, estimator, loss) for truth in group]
                 ready = tuple(row for row in rows if isinstance(row, Row))
@@ -90,13 +94,16 @@ class Plan:
     def add_class_curves(self, site: Site) -> None:
         """The curves about the whole class, and as further truths the priors that they were proved on."""
         for loss in self.study.losses:
-            for entry in self.theory.entries(site.point, loss):
-                site.entries.append(
-                    self.with_prior(site, entry, add=self.study.priors and bool(site.measurements))
-                )
+            add = loss if self.study.priors and site.measurements and loss.part else None
+            site.entries += [
+                self.with_prior(site, each, add) for each in self.theory.entries(site.point, loss)
+            ]
 
-    def with_prior(self, site: Site, entry: Entry, add: bool = False) -> Entry:
-        """The entry with the labels of its prior's truths, if the site measures them."""
+    def with_prior(self, site: Site, entry: Entry, add: Chosen | None = None) -> Entry:
+        """The entry with the labels of its prior's truths, if the site measures them.
+
+        With a loss to `add`, those that are missing are added, and measured under that loss.
+        """
         if not entry.value.prior or self.study.catalogue.plugin:
             return entry
 
@@ -105,16 +112,16 @@ class Plan:
             assert call
             return call.key, call.digest
 
-        labels = []
+        labels, truths = [], site.truths[entry.loss]
         for use in entry.value.prior:
             prior = self.study.prior(use)
             wanted = identity(prior)
-            same = [truth for truth in site.truths if truth.use == prior.use and identity(truth) == wanted]
+            same = [truth for truth in truths if truth.use == prior.use and identity(truth) == wanted]
             if not same and add:
-                if any(truth.label == prior.label for truth in site.truths):
-                    prior = replace(prior, label=f"{prior.label} ({entry.curve.name}, {entry.loss})")
-                self._add_truths(site, site.point, [prior])
-                same = [truth for truth in site.truths[-1:] if truth is prior]
+                if any(truth.label == prior.label for truth in truths):
+                    prior = replace(prior, label=f"{prior.label} ({entry.curve.name})")
+                self._add_truths(site, site.point, add, [prior])
+                same = [truth for truth in truths[-1:] if truth is prior]
             if not same:
                 return entry
             labels.append(same[0].label)
@@ -123,7 +130,7 @@ class Plan:
     def subjects(self, site: Site, loss: Chosen) -> Iterator[tuple[Chosen | None, Chosen | None]]:
         """Each truth and each estimator that a site has, alone and in pairs."""
         estimators = dict.fromkeys(each.estimator for each in site.measurements if each.loss is loss)
-        return (pair for pair in product([None, *site.truths], [None, *estimators]) if any(pair))
+        return (pair for pair in product([None, *site.truths[loss.label]], [None, *estimators]) if any(pair))
 
     def add_own_curves(self, site: Site) -> None:
         for loss in self.study.losses:
@@ -147,7 +154,7 @@ class Plan:
     def _refuse_never_used(self) -> None:
         sites = [*self.sites, *self.searches]
         used = {each.estimator.label for site in sites for each in site.measurements}
-        used_truths = {truth.label for site in sites for truth in site.truths}
+        used_truths = {truth.label for site in sites for truth in site.every_truth}
         reasons = {name: reason for name, reason, _ in self.theory.absences()}
         study = self.study
         for choices, labels in ((study.truths, used_truths), (study.estimators, used)):

@@ -61,8 +61,8 @@ def replay(
 ) -> Replicate:
     """Run one replicate as a study ran it. If it failed there, its exception is raised here.
 
-    `at` picks the grid point, and may be left out if there is only one; the truth, estimator and loss default
-    to the first. `of` is the count of replicates that was being run, since the last chunk's draws depend on it.
+    `at` picks the grid point, unless there is only one. The truth, estimator and loss default to the first.
+    `of` is the count of replicates that was being run, since the last chunk's draws depend on it.
     """
     plan = Plan(spec, overrides)
     row = _row(plan, at or {}, truth, estimator, loss, stream)
@@ -110,7 +110,7 @@ def _row(
         point = study.probe(point, [given[name] for name in study.searched])
     chosen = []
     for what, label, choices in (
-        ("truth", truth, site.truths),
+        ("truth", truth, site.truths.get(loss or "") or site.every_truth),
         ("estimator", estimator, study.estimators),
         ("loss", loss, [each for each in study.losses if each.part]),
     ):

@@ -59,7 +59,7 @@ def run(
         if folder:
             folder.create()
             folder.refuse_foreign([MANIFEST, *(f"{name}.csv" for name in COLUMNS)])
-        kept = stack.enter_context(store.opened(folder and folder.path / STORE, fresh))
+        kept = stack.enter_context(store.opened(folder.path / STORE if folder else None, fresh))
         runner = Runner(kept, pool, progress.update, on_failure)
 
         def simulate(work: list[Job]) -> None:

@@ -4,6 +4,7 @@ import math
 import statistics
 from collections.abc import Generator, Iterator
 from dataclasses import replace
+from math import nan
 from typing import TypeVar
 
 from sim.analysis import intervals
@@ -74,10 +75,11 @@ def _driven(
     plan: Plan, site: Site, each: Measurement, search: Search[Found]
 ) -> Generator[list[Request], list[list[Tally]], Found]:
     def stream(probe: Probe) -> str:
-        # A threshold's probes must be independent, of each other and of other grid points' probes, even where
+        # A threshold's probes must be independent, of each other and of other grid points' probes, even if
         # they differ only in what a loss reads. Tuning gains from shared draws.
         if plan.study.document.spec.solve:
-            return f"search {probe.stream} {listed(dict(sorted(site.point.free.items())))} {float(probe.at[0])!r}"
+            place = listed(dict(sorted(site.point.free.items())))
+            return f"search {probe.stream} {place} {float(probe.at[0])!r}"
         return f"search {probe.stream}"
 
     try:
@@ -96,15 +98,17 @@ def _driven(
                 raise Interrupted
             tallies = (tally for (tally,) in answers)
             estimates = [[estimate_of(plan.study, row, next(tallies)) for row in own] for own in rows]
-            probes = search.send(
-                [intervals.total(own) if len(own) > 1 else (own or [None])[0] for own in estimates]
-            )  # type: ignore[list-item]
+            probes = search.send([_combined(own) for own in estimates])
     except StopIteration as end:
         return end.value
 
 
+def _combined(estimates: list[Estimate]) -> Estimate | None:
+    return intervals.total(estimates) if len(estimates) > 1 else next(iter(estimates), None)
+
+
 def _nothing_found(note: str, failed: int, replicates: int = 0) -> Estimate:
-    return Estimate(*[math.nan] * 4, replicates, lambda alpha: None, failed, False, note)  # type: ignore[call-arg, arg-type]
+    return Estimate(nan, nan, nan, nan, replicates, lambda alpha: None, failed, trusted=False, note=note)
 
 
 def _target(plan: Plan, site: Site) -> float:
@@ -166,7 +170,7 @@ def _solve(plan: Plan, site: Site, each: Measurement, start: float | None) -> St
         whole=whole,
         within=solve.within,
         budget=study.replicates,
-        jagged=whole and each.loss.record.jagged,
+        jagged=each.loss.record.jagged,
     )
     try:
         crossing = yield from _driven(plan, site, each, search)

@@ -15,7 +15,7 @@ from sim.spec.sweep import Point
 
 @dataclass(slots=True)
 class Measurement:
-    """A risk, or with `solve` a threshold. `rows` are those whose risks add: one, unless a sum is searched."""
+    """A risk, or with `solve` a threshold. `rows` are those whose risks add: one, but for a sum."""
 
     rows: tuple[Row, ...]
     truth: str
@@ -49,9 +49,13 @@ class Entry(NamedTuple):
 @dataclass(slots=True)
 class Site:
     point: Point
-    truths: list[Chosen] = field(default_factory=list)
+    truths: dict[str, list[Chosen]] = field(default_factory=dict)  # by loss, since its bounds add priors
     measurements: list[Measurement] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
+
+    @property
+    def every_truth(self) -> list[Chosen]:
+        return [truth for truths in self.truths.values() for truth in truths]
 
     def by_estimator(self) -> dict[tuple[str, str], dict[str, Measurement]]:
         """The finished measurements, by loss and estimator, then by truth."""

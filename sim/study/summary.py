@@ -1,8 +1,10 @@
 """A finished study in a few lines, and its exit status."""
 
 import math
+import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import product
 from typing import Any
 
 from sim.spec.parts import listed
@@ -12,6 +14,7 @@ from sim.study.tables import Rows
 
 DONE, INCOMPLETE, BAD_USAGE, REFUTED = 0, 1, 2, 3
 _MOST_LINES = 5
+_FLOORS = {"lower": "the best lower bound", "minimax": "the minimax value"}
 _MEASURED = ("risk", "thresholds", "worst_case")
 
 
@@ -39,9 +42,8 @@ def summary(plan: Plan, tables: Mapping[str, Rows], complete: bool) -> str:
         row for name in _MEASURED if name != "worst_case" or plan.sites for row in tables.get(name, ())
     ]
     points = len(plan.sites) or len(plan.searches)
-    lines = [
-        f"{study.document.spec.title or study.document.name}: {_count(points, 'point')}, {_count(len(measured), 'measurement')}"
-    ]
+    title = study.document.spec.title or study.document.name
+    lines = [f"{title}: {_count(points, 'point')}, {_count(len(measured), 'measurement')}"]
     if not complete:
         return "\n".join(
             [*lines, "INCOMPLETE: the tables hold only what was finished, and nothing is judged."]
@@ -103,32 +105,28 @@ def _some(lines: Iterator[str]) -> list[str]:
 
 
 def _exponent(row: Mapping[str, Any]) -> str:
-    fitted = f"exponent of {row['variable']} {row['exponent']:.3f} [{row['ci_low']:.3f}, {row['ci_high']:.3f}], claimed {row['expected']:.3g}"
+    interval = f"[{row['ci_low']:.3f}, {row['ci_high']:.3f}]"
+    fitted = f"exponent of {row['variable']} {row['exponent']:.3f} {interval}, claimed {row['expected']:.3g}"
     parts = [f"in {row['variable']}" if math.isnan(row["exponent"]) else fitted]
     return "; ".join(filter(None, [*parts, row["note"] * (row["verdict"] != "consistent")]))
 
 
 def _gaps(plan: Plan) -> Iterator[str]:
     """How far the best estimator's worst measured case lies above the best lower bound."""
-    ratios: dict[str, list[float]] = {}
+    ratios: dict[str, dict[str, list[float]]] = {}
     for site in plan.searches or plan.sites:
         best: dict[str, float] = {}
         for (loss, _), group in site.by_estimator().items():
             worst = worst_of(list(group.values()))
             if worst.value > 0 and not worst.failed and all(each.falling for each in group.values()):
                 best[loss] = min(worst.value, best.get(loss, math.inf))
-        for loss, risk in best.items():
-            bounds = [
-                e.value.value
-                for e in site.entries
-                if e.loss == loss and e.curve.kind == "lower" and not e.estimator
-            ]
-            if max(bounds, default=0) > 0:
-                ratios.setdefault(loss, []).append(risk / max(bounds))
-    for loss, found in ratios.items():
-        found.sort()
-        span = f"{found[0]:.3g}" + f" to {found[-1]:.3g} (median {found[len(found) // 2]:.3g})" * (
-            len(found) > 1
-        )
-        caution = "; below 1, the truths measured are not the hardest" * (found[0] < 0.95)
-        yield f"Gap, {loss}: the best estimator is {span} times the best lower bound{caution}"
+        for (loss, risk), kind in product(best.items(), _FLOORS):
+            floors = (e for e in site.entries if e.loss == loss and e.curve.kind == kind and not e.estimator)
+            if (floor := max((entry.value.value for entry in floors), default=0)) > 0:
+                ratios.setdefault(loss, {}).setdefault(kind, []).append(risk / floor)
+    for loss, by_kind in ratios.items():
+        medians = {kind: statistics.median_low(found) for kind, found in by_kind.items()}
+        gaps = " and ".join(f"{ratio:.3g} times {_FLOORS[kind]}" for kind, ratio in medians.items())
+        where = " at the median point" * (len(plan.searches or plan.sites) > 1)
+        caution = "; below 1, the truths measured are not the hardest" * (min(medians.values()) < 0.9)
+        yield f"Gap, {loss}: the best estimator is {gaps}{where}{caution}"

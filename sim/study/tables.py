@@ -56,6 +56,7 @@ def _measured(each: Measurement, column: str = "risk") -> dict[str, Any]:
         "replicates": estimate.replicates,
         "failed": estimate.failed,
         "note": "; ".join(filter(None, [estimate.note, each.remark])),
+        "trusted": estimate.trusted,
     }
 
 

@@ -87,7 +87,7 @@ def test_crash_in_a_worker_names_the_cell(write, command):
     write("spec.yaml", BASE + "sweep: {d: 2, n: [5, 6, 7, 8], norm: 1}\nreplicates: 100")
     crashed = command("run", "spec.yaml", "--out", "out", "--no-plots")
     assert crashed.returncode == 1
-    assert "died (a crash, or no memory left) while running mean at d=2, n=7, norm=1, truth flat." in crashed.stderr
+    assert "no memory left) while running mean at d=2, n=7, norm=1, truth flat." in crashed.stderr
 
 
 def test_worker_that_dies_once_costs_nothing(tmp_path, write, command, tables):

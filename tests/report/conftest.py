@@ -21,7 +21,7 @@ def completed(table, row):
     if "se" in COLUMNS[table]:
         value = row.get("risk", row.get("value"))
         se = row.get("se", 0.01 * abs(value))
-        row = {"se": se, "ci_low": value - 1.96 * se, "ci_high": value + 1.96 * se} | row
+        row = {"trusted": True, "se": se, "ci_low": value - 1.96 * se, "ci_high": value + 1.96 * se} | row
     return row
 
 

@@ -143,7 +143,7 @@ def test_odd_points_are_marked(study):
         {"risk": math.inf},
         {"risk": math.nan, "failed": 1000},
         {"risk": 0.2, "failed": 3},
-        {"risk": 0.3, "note": "heavy tails: the interval may be too narrow"},
+        {"risk": 0.3, "trusted": False},
     ]
     results = study(["n"], risk=[row | {"n": n} for n, row in enumerate(odd, 1)], complete=False)
     figure = figures.plot(results, yscale="log")

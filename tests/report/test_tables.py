@@ -48,7 +48,7 @@ def test_bold_needs_a_significant_lead(study):
     assert contest(study, 0.9) == [False, True]
     assert contest(study, math.inf) == [True, False]
     assert contest(study, 2.0, failed=1) == [False, False]
-    assert contest(study, 2.0, note="only 3 non-zero losses: the interval is rough") == [False, False]
+    assert contest(study, 2.0, trusted=False) == [False, False]
 
 
 def test_bold_uses_the_pairing_in_either_direction(study):

@@ -42,7 +42,11 @@ def hellinger(estimate: np.ndarray, target: np.ndarray) -> np.ndarray:
 LOSSES = {
     "tv": Loss(tv, r"$\mathbb{E}\,\mathrm{TV}(\hat p, p)$", maximum=1.0),
     "tv_exceeds": Loss(
-        tv_exceeds, r"$\mathbb{P}(\mathrm{TV}(\hat p, p) \geq \varepsilon)$", binary=True, maximum=1.0
+        tv_exceeds,
+        r"$\mathbb{P}(\mathrm{TV}(\hat p, p) \geq \varepsilon)$",
+        binary=True,
+        maximum=1.0,
+        jagged=True,
     ),
     "squared_error": Loss(losses.squared_error, r"$\mathbb{E}\,\|\hat p - p\|^2$", maximum=2.0),
     "kl": Loss(kl, r"$\mathbb{E}\,\mathrm{KL}(p \,\|\, \hat p)$"),

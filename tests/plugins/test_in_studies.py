@@ -1,0 +1,276 @@
+"""Users' functions, through a whole run."""
+
+import math
+import random
+import shlex
+
+import numpy as np
+import pytest
+
+import sim
+
+NORMAL = {"problem": "normal_means", "sweep": {"d": 3, "n": 4, "norm": 1}, "replicates": 1000, "theory": []}
+
+
+def endpoint(rng, n, theta):
+    return rng.uniform(0, theta, n), theta
+
+
+OWN = {"problem": endpoint, "sweep": {"n": 10, "theta": 2}, "replicates": 1000}
+
+
+def named(**functions):
+    return [{"use": function, "name": name} for name, function in functions.items()]
+
+
+def near(row, value):
+    return abs(row["risk"] - value) < 4.5 * row["se"]
+
+
+def test_own_problem_gets_the_usual_losses_curves_and_a_verdict():
+    spec = OWN | {
+        "sweep": {"n": [100, 400, 1600, 6400]},
+        "truth": [{"name": "one", "theta": 1}, {"name": "two", "theta": 2}],
+        "estimators": [np.max],
+        "loss": ["squared_error", "absolute_error", "zero_one"],
+        "replicates": 10_000,
+        "rate": "1 / n^2",
+        "theory": [
+            {"name": "square", "kind": "exact", "value": "2 * theta^2 / ((n + 1) * (n + 2))"},
+            {
+                "name": "gap",
+                "kind": "exact",
+                "loss": "absolute_error",
+                "value": lambda n, theta: theta / (n + 1),
+            },
+        ],
+    }
+    result = sim.run(spec)
+    assert result.checks["status"].tolist() == ["holds"] * 16
+    assert result.rates["verdict"].tolist() == ["consistent"]
+    assert set(result.risk.query("loss == 'zero_one'")["risk"]) == {1}
+    assert "<img" in result._repr_html_() or "<svg" in result._repr_html_()
+
+
+def test_every_form_of_one_estimator_gives_the_built_ins_number():
+    estimators = named(
+        looped=lambda x: x.mean(axis=0),
+        as_list=lambda x: x.mean(axis=0).tolist(),
+        batched=sim.estimator(lambda x: x.mean(axis=1), batched=True),
+        on_summary=sim.estimator(lambda x: x, data="summary"),
+        fast=sim.estimator(lambda x: x, batched=True, data="summary"),
+    )
+    losses = named(
+        mine=lambda estimate, target: np.sum((estimate - target) ** 2),
+        mine_batched=sim.loss(
+            lambda estimate, target: np.sum((estimate - target) ** 2, axis=1), batched=True
+        ),
+    )
+    spec = NORMAL | {"sampling": "raw", "estimators": ["sample_mean", *estimators]}
+    risk = sim.run(spec | {"loss": ["squared_error", *losses]}).risk["risk"]
+    assert risk.tolist() == pytest.approx([risk[0]] * 18, rel=1e-12)
+
+
+def test_writing_to_the_input_or_reusing_a_buffer_harms_nothing():
+    buffer = np.zeros(3)
+
+    def vandal(x):
+        x[:] = 0
+        return x[..., 0, :]
+
+    def reuses(x):
+        return np.mean(x, axis=0, out=buffer)
+
+    def subtracts(estimate, target):
+        estimate -= target
+        target *= 0
+        return estimate @ estimate
+
+    batched = sim.estimator(lambda x: vandal(x), batched=True)
+    spec = NORMAL | {"sampling": "raw", "loss": [subtracts, "squared_error"]}
+    risk = sim.run(spec | {"estimators": [vandal, batched, reuses, "sample_mean"]}).risk
+    alone = sim.run(NORMAL | {"sampling": "raw", "estimators": "sample_mean"}).risk["risk"][0]
+    assert risk["risk"].tolist() == pytest.approx([1, 1, alone, alone] * 2)
+
+
+SHARED = np.random.default_rng(0)
+
+
+def test_global_randomness_is_reproducible_and_never_repeats():
+    estimators = named(
+        legacy=lambda x: 2 + np.random.normal(),
+        stdlib=lambda x: 2 + random.gauss(0, 1),
+        shared=lambda x: 2 + SHARED.normal(),
+        own=lambda x, rng: 2 + rng.normal(),
+    )
+    spec = OWN | {"estimators": estimators, "replicates": 20_000}
+    one, two = (sim.run(spec, jobs=jobs) for jobs in (1, 2))
+    assert one.csv == two.csv
+    assert all(near(row, 1) for _, row in one.risk.iterrows())
+    assert one.risk["risk"].nunique() == 4
+
+
+def test_failures_are_counted_and_other_estimators_stand(capfd):
+    def raises(x):
+        return 1 / 0 if x[0] < 0.2 else x.max()
+
+    estimators = [raises, np.max, *named(nan=lambda x: math.nan if x[0] < 0.2 else 2, never=lambda x: None)]
+    spec = OWN | {"sweep": {"n": [10, 100, 1000], "theta": 2}, "loss": "zero_one", "rate": "1"}
+    result = sim.run(spec | {"estimators": estimators})
+    risk = result.risk.query("n == 10").set_index("estimator")
+    assert risk.loc["raises", "failed"] == risk.loc["nan", "failed"] == pytest.approx(100, abs=4.5 * 9.5)
+    assert (risk.loc["raises", "replicates"], risk.loc["max", "failed"]) == (1000, 0)
+    assert risk.loc["never", "failed"] == risk.loc["never", "replicates"] == 16
+    assert "failed" in risk.loc["raises", "note"]
+    assert result.rates.set_index("estimator").loc["raises", "verdict"] == "inconclusive"
+    assert result.status == 1
+    shown = capfd.readouterr().err
+    assert "in raises\n    return 1 / 0" in shown
+    assert "ZeroDivisionError" in shown
+    assert "returned NaN" in shown
+    assert "returned None" in shown
+    assert "calling.py" not in shown
+
+
+def test_wrong_shapes_are_errors_that_name_the_function():
+    def column(x):
+        return x.mean(axis=0)[:, None]
+
+    @sim.estimator(batched=True)
+    def forgot_axis(x):
+        return x.mean()
+
+    def vector(estimate, target):
+        return estimate - target
+
+    def mine(estimate, target):
+        return np.sum((estimate - target) ** 2)
+
+    spec = NORMAL | {
+        "estimators": [column, forgot_axis, "sample_mean"],
+        "loss": ["squared_error", mine, vector],
+    }
+    result = sim.run(spec)
+    fine = result.risk.query("failed == 0")
+    assert fine[["estimator", "loss"]].to_numpy().tolist() == [
+        ["sample_mean", "squared_error"],
+        ["sample_mean", "mine"],
+    ]
+    shown = "\n".join(result.manifest["failures"])
+    assert "column returned shape (3, 1), but the target has shape (3,)" in shown
+    assert "forgot_axis is batched" in shown
+    assert "the loss vector must return one number" in shown
+
+
+def test_printed_command_replays_the_failure(write, command):
+    code = """
+        def model(rng, n):
+            return rng.normal(size=n), 0.0
+
+        def fragile(x, rng):
+            noise = rng.normal()
+            if x[0] > 2.5:
+                raise ValueError(f"saw {x[0]} and {noise}")
+            return x.mean()
+    """
+    write("my study/est.py", code)
+    write("my study/spec.yaml", "{problem: 'est.py:model', sweep: {n: [3, 4]}, estimators: 'est.py:fragile'}")
+    ran = command("run", "my study/spec.yaml", "--no-plots", "--set", "seed=3")
+    assert ran.returncode == 1
+    lines = ran.stderr.splitlines()
+    replayed = command(*shlex.split(next(line for line in lines if "minimax-sim replay" in line))[1:])
+    assert replayed.returncode == 1
+    assert replayed.stderr.splitlines()[-1] == next(line for line in lines if line.startswith("ValueError"))
+
+
+def test_replay_gives_the_runs_own_replicates():
+    spec = OWN | {"estimators": [np.max], "replicates": 21}
+    replicates = [sim.replay(spec, replicate=number) for number in range(21)]
+    assert all(each.loss == (each.data.max() - each.target) ** 2 for each in replicates)
+    assert np.mean([each.loss for each in replicates]) == pytest.approx(sim.run(spec).risk["risk"][0])
+
+
+def test_setup_runs_once_a_point_and_its_design_is_fixed(write, tmp_path):
+    code = """
+        import pathlib
+        import numpy as np
+
+        class Solver:
+            def __init__(self, X):
+                self.inverse = np.linalg.pinv(X)
+
+        def design(rng, n, d):
+            with open(pathlib.Path(__file__).with_name("setups"), "a") as log:
+                log.write(".")
+            X = rng.normal(size=(n, d))
+            return {"X": X, "solver": Solver(X), "trace": np.trace(np.linalg.inv(X.T @ X))}
+
+        def model(rng, X, noise):
+            return (X, X.sum(axis=1) + noise * rng.normal(size=len(X))), np.ones(X.shape[1])
+
+        def least_squares(data, solver):
+            return solver.inverse @ data[1]
+    """
+    write("est.py", code)
+    text = """
+        problem: est.py:model
+        setup: est.py:design
+        sweep: {n: [6, 12], d: 3, noise: [1, 2]}
+        estimators: est.py:least_squares
+        theory: [{name: trace, kind: exact, value: noise^2 * trace}]
+    """
+    assert sim.run(write("spec.yaml", text)).checks["status"].tolist() == ["holds"] * 4
+    assert (tmp_path / "setups").read_text() == ".."
+
+
+def test_own_truths_as_points_and_priors():
+    shrink = sim.estimator(lambda x: x / 2, batched=True, data="summary")
+    truths = named(
+        point=lambda d: np.ones(d), prior=lambda rng, d: rng.normal(0, 2, d), long=lambda d: np.ones(d + 1)
+    )
+    result = sim.run(NORMAL | {"sweep": {"d": 3, "n": 1}, "truth": truths, "estimators": [shrink]})
+    risk = result.risk.set_index("truth")
+    assert near(risk.loc["point"], 3 * (1 + 1) / 4)
+    assert near(risk.loc["prior"], 3 * (4 + 1) / 4)
+    assert "must return numbers of shape (3,)" in result.manifest["failures"][0]
+
+
+def test_batched_problem_and_a_sum_of_errors():
+    @sim.problem(batched=True)
+    def shifted(rng, size, n, theta):
+        return rng.normal(theta, 1, (size, n)), theta > 0
+
+    truths = [{"name": "null_hypothesis", "theta": 0}, {"name": "alternative", "theta": 1}]
+    spec = {"problem": shifted, "sweep": {"n": 4}, "truth": truths, "loss": "zero_one", "combine": "sum"}
+    risk = sim.run(spec | {"estimators": [lambda x: x.mean() > 0.5]}).risk.set_index("truth")
+    assert near(risk.loc["sum"], math.erfc(1 / math.sqrt(2)))
+
+
+def test_known_lets_an_estimator_read_the_truth():
+    assert sim.run(OWN | {"estimators": [lambda x, theta: theta], "known": "theta"}).risk["risk"][0] == 0
+
+
+def test_edits_recompute_what_depends_on_them(write, tmp_path):
+    write("a.py", "from scale import FACTOR\ndef scaled(x):\n    return FACTOR * x.mean(axis=0)")
+    write("scale.py", "FACTOR = 1")
+    text = "problem: normal_means\nsweep: {d: 2, n: 2, norm: 1}\nestimators: [a.py:scaled, sample_mean]"
+    spec = write("spec.yaml", text + "\nreplicates: 64")
+
+    def run():
+        result = sim.run(spec, out=tmp_path / "out", plots=False)
+        return result.manifest["simulated"], result.risk["risk"][0]
+
+    assert [run()[0], run()[0]] == [128, 0]
+    write("scale.py", "FACTOR = 0")
+    assert run() == (64, pytest.approx(1))
+
+
+def test_changed_closure_is_recomputed(tmp_path):
+    def constant(value):
+        return lambda x: value
+
+    risks = [
+        sim.run(OWN | {"estimators": [constant(v)]}, out=tmp_path, plots=False).risk["risk"][0]
+        for v in (0, 1)
+    ]
+    assert risks == [4, 1]
