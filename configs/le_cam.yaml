@@ -3,7 +3,7 @@ title: Testing two laws
 problem: two_point_test
 sweep:
   laws: [gaussian, bernoulli]
-  n: 40
+  n: 25
   sigma: 0.5 # a fair coin's standard deviation
   D: {from: 0, to: 5, step: 0.25} # the distance in standard errors
   delta: D * sigma / sqrt(n)

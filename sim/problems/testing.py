@@ -1,4 +1,4 @@
-"""What the tests of hypotheses have in common. Their risk is type I plus type II error, and so are their bounds."""
+"""What the tests of hypotheses have in common. Risks and bounds are of type I plus type II error."""
 
 import functools
 import math
@@ -22,7 +22,7 @@ Errors = Callable[[Any], tuple[Any, Any]]
 
 
 def wrong_decision(estimate: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """1 if the test is wrong, else 0. A test returns true or 1 to reject the null hypothesis, else false or 0."""
+    """1 if the test is wrong, else 0. A test returns true or 1 to reject the null, else false or 0."""
     estimate = np.asarray(estimate)
     if estimate.dtype != bool and ((estimate != 0) & (estimate != 1) & (estimate == estimate)).any():
         raise ResultError("a test must return true or 1 to reject, else false or 0, and not a p-value")
@@ -79,7 +79,7 @@ def log_masses(growth: np.ndarray) -> np.ndarray:
 
 def log_sum_exp(logs: np.ndarray) -> float:
     top = logs.max()
-    return float(top + np.log(np.exp(logs[logs > top - 50] - top).sum()))
+    return float(top + np.log(np.exp(logs[logs >= top - 50] - top).sum()))
 
 
 def best_cut(errors: Errors, low: float, high: float) -> float:

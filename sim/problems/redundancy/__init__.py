@@ -1,9 +1,9 @@
-"""Compress n independent draws from an unknown law p on K symbols. The redundancy is the excess length, in nats.
+"""Compress n independent draws from an unknown law p on K symbols. The redundancy is the excess length.
 
-The summary is the counts, of shape (K,); raw data are the n symbols, numbered from 0. A code returns the length
--log Q(sample), for a law Q on sequences that is fixed in advance. Nothing can check that Q sums to at most 1
-(Kraft's inequality), and the lower bounds need it. For `predictive_kl`, a code returns K + 1 numbers: the length,
-and then its law for the next symbol. The target has that form too: -log p(sample), and then p.
+The summary is the counts, of shape (K,); raw data are the n symbols, numbered from 0. A code returns the
+length -log Q(sample) in nats, for a law Q on sequences that is fixed in advance. The lower bounds need Q to
+sum to at most 1 (Kraft's inequality), which is not checked. For `predictive_kl`, a code returns K + 1
+numbers: the length, and then its law for the next symbol. The target is -log p(sample), and then p.
 """
 
 from dataclasses import replace

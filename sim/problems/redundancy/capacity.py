@@ -1,4 +1,4 @@
-"""The capacity of the channel from a coin's bias to its count in n tosses, which is the minimax redundancy."""
+"""The capacity of the channel from a coin's bias to its count in n tosses: the minimax redundancy."""
 
 import functools
 import math
@@ -40,11 +40,16 @@ def solved(n: int) -> Solution:
     return Solution(found.lower, _worst_redundancy(lengths, n), biases, found.input, code)
 
 
+def redundancy_at(bias: float, n: int) -> float:
+    mean_length = _binomial_rows(np.array([bias]), n)[0] @ solved(n).code[:, 0]
+    return float(mean_length - n * info.binary_entropy(bias))
+
+
 def _worst_redundancy(lengths: np.ndarray, n: int) -> float:
     """A bound over all of [0, 1] on a mixture's mean length less n h(θ).
 
-    A mixture's lengths are concave in the count, so their mean is concave in θ, and lies below its tangent at a
-    cell's middle. That tangent less n h(θ) is convex, so it is largest at one of the cell's ends.
+    A mixture's lengths are concave in the count, so their mean is concave in θ, and lies below its tangent
+    at a cell's middle. That tangent less n h(θ) is convex, so it is largest at one of the cell's ends.
     """
     ends = _grid(_CHECKED * math.sqrt(n) + 100)
     middles = (ends[1:] + ends[:-1]) / 2

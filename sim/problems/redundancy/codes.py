@@ -20,7 +20,7 @@ def uniform(data: np.ndarray, K: int, n: int) -> np.ndarray:
 
 
 def mixture(data: np.ndarray, K: int, n: int, beta: float) -> np.ndarray:
-    """The Bayes mixture under Dirichlet(beta). It codes each symbol by (N_i + beta)/(m + K beta), after m others."""
+    """The Bayes mixture under Dirichlet(beta). After m symbols, it predicts (N_i + beta)/(m + K beta)."""
     return _codes(data, n, beta, math.lgamma(n + K * beta) - math.lgamma(K * beta) + K * math.lgamma(beta))
 
 
@@ -33,7 +33,7 @@ def plug_in(data: np.ndarray, K: int, n: int) -> np.ndarray:
 
 
 def least_favourable(data: np.ndarray, n: int) -> np.ndarray:
-    """The Bayes mixture under the prior that attains the capacity, for K = 2. It is minimax, to about 0.003 nats."""
+    """For K = 2, the Bayes mixture under the prior that attains the capacity. It is minimax to 0.01 nats."""
     return capacity.solved(n).code.take(data[:, 0], axis=0)
 
 

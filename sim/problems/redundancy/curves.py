@@ -19,7 +19,7 @@ def _beta_of(estimator: str, beta: float) -> float:
 
 
 def exact(theta: np.ndarray, n: int, loss: str, estimator: str, beta: float) -> float | Absent:
-    """The mean over the counts, each of which is binomial. A mixture's redundancy is KL(p^n || the mixture)."""
+    """The mean over each symbol's binomial count. A mixture's redundancy is KL(p^n || the mixture)."""
     p, repeats = np.unique(theta, return_counts=True)
     if estimator == "plug_in" and loss == "predictive_kl":
         return learning_risks.empirical_kl(theta)
@@ -45,7 +45,7 @@ def chain_rule(theta: np.ndarray, n: int, estimator: str, beta: float) -> float 
 
 
 def at_vertex(K: int, n: int, estimator: str, beta: float) -> float | Absent:
-    """For beta >= 1/2, the worst case is a point mass: log [Γ(n + K beta) Γ(beta) / (Γ(n + beta) Γ(K beta))].
+    """For beta >= 1/2, a point mass is worst: log [Γ(n + K beta) Γ(beta) / (Γ(n + beta) Γ(K beta))].
 
     No sample has more regret than a constant one, since log Γ(N + beta) - N log N is concave in N.
     """
@@ -54,18 +54,18 @@ def at_vertex(K: int, n: int, estimator: str, beta: float) -> float | Absent:
 
 
 def plug_in_at_vertex(K: int, n: int) -> float:
-    """The worst case is a point mass, where the whole cost is in naming the counts: log C(n + K - 1, K - 1)."""
+    """The worst case is a point mass, where naming the counts is the whole cost: log C(n + K - 1, K - 1)."""
     return log_types(K, n)
 
 
 def bayes(K: int, n: int) -> Value:
-    """The information I(p; sample) under Jeffreys' prior. No code has a smaller mean redundancy on that prior."""
+    """The information I(p; sample) under Jeffreys' prior. No code has less redundancy on that prior."""
     prior = Use("dirichlet", {"concentration": 0.5}, "jeffreys_prior")
     return Value(risks.jeffreys_information(K, n), prior=(prior,))
 
 
 def capacity_lower(K: int, n: int) -> Value | Absent:
-    """The minimax redundancy is the capacity of the channel from p to the sample (redundancy-capacity theorem).
+    """The minimax redundancy is the capacity of the channel from p to the sample (Gallager, Ryabko).
 
     This is the lower end of its bracket: the information under Blahut-Arimoto's prior on a grid, for K = 2.
     """
@@ -76,9 +76,15 @@ def capacity_lower(K: int, n: int) -> Value | Absent:
 
 
 def capacity_upper(K: int, n: int) -> float | Absent:
-    """The upper end of the capacity's bracket: this code's worst redundancy, between the grid's points too."""
+    """The upper end of the capacity's bracket: this code's worst redundancy, at any bias."""
     reason = capacity.out_of_reach(K, n)
     return Absent(reason) if reason else capacity.solved(n).upper
+
+
+def capacity_code(theta: np.ndarray, K: int, n: int) -> float | Absent:
+    """The code's mean length over the binomial count, less the sample's entropy."""
+    reason = capacity.out_of_reach(K, n)
+    return Absent(reason) if reason else capacity.redundancy_at(theta[0], n)
 
 
 def capacity_asymptote(K: int, n: int) -> float:
@@ -87,9 +93,9 @@ def capacity_asymptote(K: int, n: int) -> float:
 
 
 def clarke_barron(theta: np.ndarray, n: int, estimator: str, beta: float) -> float | Absent:
-    """Inside the simplex, the redundancy is (d/2) log(n/(2πe)) + log(√det I(p)/w(p)) + o(1) (Clarke and Barron).
+    """Clarke and Barron: the redundancy is (d/2) log(n/(2πe)) + log(√det I(p)/w(p)) + o(1).
 
-    Here w is the prior's density, and det I(p) = 1/∏ p_i.
+    Here p is inside the simplex, w is the prior's density, and det I(p) = 1/∏ p_i.
     """
     if not theta.all():
         return Absent("it holds only inside the simplex")
@@ -98,7 +104,7 @@ def clarke_barron(theta: np.ndarray, n: int, estimator: str, beta: float) -> flo
 
 
 def vertex_asymptote(K: int, n: int) -> float:
-    """Jeffreys' mixture is not minimax on the closed simplex: a vertex costs (d/2) log(2e) more, in the limit."""
+    """Jeffreys' mixture is not minimax: in the limit, a vertex costs (d/2) log(2e) over the capacity."""
     return capacity_asymptote(K, n) + (K - 1) / 2 * math.log(2 * math.e)
 
 
@@ -126,10 +132,11 @@ CURVES = (
     Curve("bayes", "lower", bayes, _TOTAL, "Bayes, Jeffreys' prior"),
     Curve("capacity", "lower", capacity_lower, _TOTAL, "Capacity"),
     Curve("exact", "exact", exact, _TOTAL + _NEXT, "Exact", (*_MIXTURES, "plug_in"), ANY_POINT),
+    Curve("exact", "exact", capacity_code, _TOTAL, "Exact", ("least_favourable",), ANY_POINT),
     Curve("exact_chain_rule", "exact", chain_rule, _TOTAL, "Chain rule", _MIXTURES, ANY_POINT),
     Curve("upper", "upper", at_vertex, _TOTAL, "Worst case", _MIXTURES),
-    Curve("upper", "upper", plug_in_at_vertex, _TOTAL, "Worst case", ("plug_in",)),
-    Curve("upper", "upper", capacity_upper, _TOTAL, "Worst case", ("least_favourable",)),
+    Curve("upper_plug_in", "upper", plug_in_at_vertex, _TOTAL, "Worst case", ("plug_in",)),
+    Curve("upper_capacity", "upper", capacity_upper, _TOTAL, "Worst case", ("least_favourable",)),
     Curve("asymptote", "asymptote", capacity_asymptote, _TOTAL, "Capacity's asymptote"),
     Curve(
         "asymptote_clarke_barron", "asymptote", clarke_barron, _TOTAL, "Clarke-Barron", _MIXTURES, ANY_POINT
@@ -143,6 +150,6 @@ CURVES = (
         ("jeffreys",),
         ("point_mass",),
     ),
-    Curve("bayes", "lower", predictive_bayes, _NEXT, "Bayes, Dirichlet"),
-    Curve("asymptote", "asymptote", predictive_asymptote, _NEXT, "$d/(2n)$"),
+    Curve("bayes_predictive", "lower", predictive_bayes, _NEXT, "Bayes, Dirichlet"),
+    Curve("asymptote_predictive", "asymptote", predictive_asymptote, _NEXT, "$d/(2n)$"),
 )

@@ -38,7 +38,7 @@ def predictive_risk(p: np.ndarray, repeats: np.ndarray, n: int, beta: float) -> 
 
 
 def jeffreys_information(K: int, n: int) -> float:
-    """The mean redundancy of Jeffreys' mixture under its own prior, whose margins are Beta(1/2, (K - 1)/2)."""
+    """The mean redundancy of Jeffreys' mixture under its prior, whose margins are Beta(1/2, (K - 1)/2)."""
     logits = np.arange(
         -math.log(n * K) - 16, min(36, math.log(math.expm1(min(80 / (K - 1), 40)))), _LOGIT_STEP
     )

@@ -41,7 +41,7 @@ def _overlap_law(d: int, k: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def truncated_mixture(d: int, k: int, n: int, mu: float, sigma: float) -> Value | Absent:
-    """For k = 1, the mixture bound with each coordinate's likelihood ratio set to 0 above z = t, at the best t.
+    """For k = 1, the mixture bound with each coordinate's likelihood ratio set to 0 above the best cut t.
 
     Their mean L has mean m = Φ(t - s) and variance v = (exp(s²) Φ(t - 2s) - m²)/d, and
     1 - TV >= E min(1, L) >= (1 + m - √(v + (1 - m)²))/2. It reaches s = √(2 log d); χ² stops at √(log d).

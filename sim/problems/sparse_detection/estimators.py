@@ -1,7 +1,4 @@
-"""The tests, with their cuts and exact errors, in terms of z = the sample mean in standard errors and s = μ√n/σ.
-
-With no `level`, a test takes the cut with the least sum of errors.
-"""
+"""The tests, with their cuts and exact errors. In standard errors, the sample mean is z and the signal s."""
 
 import functools
 import math

@@ -52,8 +52,8 @@ def likelihood_ratio(data: np.ndarray, pair: Laws) -> np.ndarray:
 
 
 @given_pair
-def neyman_pearson(data: np.ndarray, rng: np.random.Generator, pair: Laws, level: float = 0.05) -> np.ndarray:
-    """The most powerful test whose type I error is `level`: a cut on the likelihood ratio, randomised at a tie."""
+def neyman_pearson(data: np.ndarray, rng: np.random.Generator, pair: Laws, level: float) -> np.ndarray:
+    """The most powerful test of this `level`: a cut on the likelihood ratio, randomised at a tie."""
     (cut, chance), scores = _at_level(pair, level), pair.score(data)
     reject = scores > cut + pair.tie
     if chance:
@@ -124,7 +124,7 @@ PROBLEM = Problem(
     summary="Test one known law against another",
     parameters={
         "laws": Parameter(
-            "the kind of the two laws", "P", "word", "gaussian", choices=("gaussian", "bernoulli", "finite")
+            "the kind of the two laws", r"\mathrm{laws}", "word", choices=("gaussian", "bernoulli", "finite")
         ),
         "n": replace(gaussian.PARAMETERS["n"], at_most=1e12),
         "delta": Parameter("the alternative's mean less the null's, for gaussian and bernoulli", r"\delta"),

@@ -51,13 +51,13 @@ def hellinger(pair: Laws) -> Value:
 
 @given_pair
 def chi2(pair: Laws) -> Value:
-    """Le Cam's bound with TV <= √χ²/2 up to χ² = 1, and χ²/(1 + χ²) beyond. 1 + χ² multiplies over the draws."""
+    """Le Cam's bound with TV <= √χ²/2 up to χ² = 1, and χ²/(1 + χ²) beyond, for the whole sample."""
     return testing.from_second_moment(pair.divergences().log_second_moment)
 
 
 @given_pair
 def bhattacharyya(pair: Laws) -> float:
-    """The sum of errors is at most the sample's Hellinger affinity, since min(p, q) <= √(pq) (Bhattacharyya)."""
+    """Bhattacharyya: the sum of errors is at most the sample's affinity, since min(p, q) <= √(pq)."""
     return math.exp(pair.divergences().log_affinity)
 
 
@@ -68,7 +68,7 @@ def likelihood_ratio_errors(pair: Laws, truth: str | None = None) -> float | Abs
 
 
 @given_pair
-def neyman_pearson_errors(pair: Laws, level: float = 0.05, truth: str | None = None) -> float | Absent:
+def neyman_pearson_errors(pair: Laws, level: float, truth: str | None = None) -> float | Absent:
     """The type I error is the level, and the type II error is the least that any test of that level has.
 
     Against the level, it is the ROC curve. For Gaussians D = |δ|√n/σ apart, it is Φ(Φ⁻¹(1 - level) - D).

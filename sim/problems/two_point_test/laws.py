@@ -1,7 +1,7 @@
 """Pairs of laws for n observations.
 
-A pair's `score` of the data rises with the likelihood ratio. A `Rule` rejects above a cut, and at the cut with
-some chance. Each pair finds the rules, and their exact errors.
+A pair's `score` of the data rises with the likelihood ratio. A `Rule` rejects above a cut, and at the cut
+with some chance. Each pair finds the rules, and their exact errors.
 """
 
 import bisect
@@ -69,7 +69,7 @@ class Gaussians:
 
 
 class FiniteLaws:
-    """The score is the log likelihood ratio. Its law is found by listing the counts, if they are `countable`."""
+    """The score is the log likelihood ratio. Its law comes from listing the counts, if `countable`."""
 
     def __init__(self, n: int, p: tuple[float, ...], q: tuple[float, ...]) -> None:
         self.n, self.width = n, len(p)
@@ -118,11 +118,11 @@ class FiniteLaws:
         """The chances that the score is below, at and above the cut."""
         scores, masses = self._outcomes[0], self._outcomes[1 + hypothesis]
         below, above = scores < cut - self.tie, scores > cut + self.tie
-        return float(masses @ below), float(masses @ ~(below | above)), float(masses @ above)
+        return float(masses[below].sum()), float(masses[~(below | above)].sum()), float(masses[above].sum())
 
     @functools.cached_property
     def _outcomes(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each possible score, in falling order, and its mass under each law. Equal ratios count as one symbol."""
+        """The scores in falling order, and their masses under each law. Equal ratios make one symbol."""
         ratios, kind = np.unique(self.log_ratio, return_inverse=True)
         counts = _compositions(self.n, len(ratios))
         log_ways = math.lgamma(self.n + 1) - scipy.special.gammaln(counts + 1).sum(axis=1)

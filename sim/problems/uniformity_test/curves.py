@@ -14,9 +14,10 @@ from sim.problems.uniformity_test.sampling import tilt
 
 
 def paninski(K: int, n: int, eps: float) -> Value:
-    """Le Cam's bound against Paninski's mixture: 1 + χ² = E (1 + (8ε²/K)(2B - K/2))^n, B ~ Binomial(K/2, 1/2).
+    """Le Cam's bound against Paninski's mixture: 1 + χ² = E (1 + (8ε²/K)(2B - K/2))^n.
 
-    The bound is 1 - √χ²/2 up to χ² = 1, and 1/(1 + χ²) beyond. Odd K has (K - 1)/2 pairs, moved further.
+    B ~ Binomial(K/2, 1/2) counts the pairs on which two laws agree; odd K has (K - 1)/2, moved further.
+    The bound is 1 - √χ²/2 up to χ² = 1, and 1/(1 + χ²) beyond.
     """
     agreements, log_masses = _sign_sums(K // 2)
     log_powers = scipy.special.xlog1py(n, np.maximum(2 * tilt(K, eps) ** 2 * agreements / K, -1))
@@ -30,7 +31,7 @@ def _sign_sums(pairs: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def le_cam(K: int, n: int, eps: float) -> Value:
-    """Le Cam's two-point bound, as if the signs were known, by Hellinger's affinity. It gives only n ≳ 1/ε²."""
+    """Le Cam's two-point bound, as if the signs were known, by Hellinger. It gives only n ≳ 1/ε²."""
     a = tilt(K, eps)
     h2 = 2 * (K // 2) / K * float(info.hellinger_squared([0.5, 0.5], [(1 + a) / 2, (1 - a) / 2]))
     return testing.from_log_affinity(n * math.log1p(-h2))
@@ -56,14 +57,14 @@ def learning(K: int, n: int, eps: float) -> float:
 
 
 def normal_limit(K: int, n: int, eps: float) -> float:
-    """As K grows and ε falls, the collision test's sum of errors on Paninski's laws tends to 2Φ(-nε²√(2/K))."""
+    """As K grows and ε falls, the collision test's risk on Paninski's laws tends to 2Φ(-nε²√(2/K))."""
     return 2 * float(bounds.gaussian_error(n * eps**2 * math.sqrt(8 / K)))
 
 
 CURVES = (
     Curve("le_cam_mixture", "lower", paninski, testing.ERROR, "Paninski"),
     Curve("le_cam", "lower", le_cam, testing.ERROR, "Two points"),
-    Curve("upper", "upper", cantelli, testing.ERROR, "Cantelli", ("collision",)),
-    Curve("upper", "upper", learning, testing.ERROR, "McDiarmid", ("learn_then_compare",)),
+    Curve("upper_cantelli", "upper", cantelli, testing.ERROR, "Cantelli", ("collision",)),
+    Curve("upper_mcdiarmid", "upper", learning, testing.ERROR, "McDiarmid", ("learn_then_compare",)),
     Curve("asymptote", "asymptote", normal_limit, testing.ERROR, "Normal limit"),
 )

@@ -19,7 +19,7 @@ def collision(data: np.ndarray, K: int, n: int, eps: float) -> np.ndarray:
 
 
 def chi2_test(data: np.ndarray, K: int, n: int, eps: float, level: float | None = None) -> np.ndarray:
-    """Pearson's test: reject if X² = sum (N_i - n/K)²/(n/K) is large. It differs from collision only in its cut.
+    """Pearson's test: reject if X² = sum (N_i - n/K)²/(n/K) is large. Only its cut differs from collision's.
 
     The cut comes from X²'s limit laws, χ² with K - 1 degrees of freedom and noncentrality 0 or 4nε². It gives
     the least sum of errors there, or else `level`, which the true type I error meets only as n grows.

@@ -1,4 +1,4 @@
-"""Paninski's laws, and draws from them. A truth is a sign for each pair of symbols, or all 0 for the uniform law.
+"""Paninski's laws, and draws from them. A truth is a sign for each pair of symbols, or all 0 if uniform.
 
 Drawing from the law whose signs are all +1, then swapping the pairs whose sign is -1, is exact and needs only
 one set of tables.
