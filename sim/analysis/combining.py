@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
+from sim.analysis.atoms import Discrete
 from sim.analysis.estimate import Estimate
 from sim.analysis.levels import ALPHA, Z, join_notes, no_limits, normal_point, untrusted
 
@@ -25,7 +26,8 @@ def total(estimates: Iterable[Estimate]) -> Estimate:
             return None
         return sum(pair[0] for pair in found), sum(pair[1] for pair in found)
 
-    return Estimate(
+    kind = Discrete if any(isinstance(part, Discrete) for part in parts) else Estimate
+    return kind(
         value=value,
         se=math.hypot(*(part.se for part in parts)),
         low=low,

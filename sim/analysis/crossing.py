@@ -2,15 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 from sim.analysis import bracket, local_fit
+from sim.analysis.atoms import Discrete
 from sim.analysis.axis import Axis
 from sim.analysis.bracket import ABOVE, BELOW, Trail
 from sim.analysis.probe import Failed, Search, Spent
 
 # Narrowing goes this far past the tolerance before a steep curve is taken for a jump.
 JUMP = 1 / 64
-JAGGED = 0.4  # the share of the tolerance that is left to noise when the risk may have teeth
+JAGGED = 1 / 3  # the share of the tolerance that is left to noise when the risk may have teeth
 
 
 @dataclass(frozen=True)
@@ -41,13 +43,16 @@ def find_crossing(
     within: float = 0.01,
     budget: int,
     jagged: bool = False,
+    smooth: bool | None = None,
 ) -> Search[Crossing]:
     """Search until the interval is within a share `within` of the value, or `budget` replicates are spent.
 
-    Steps and teeth in the risk are noticed once they span a few times `within`. Where they are expected,
-    `jagged` looks closer, at several times the cost, and leaves room in the interval for finer ones.
+    Steps and teeth in the risk are noticed once they span a few times `within`. Where they are expected, the
+    search looks closer, at several times the cost, and leaves room in the interval for finer ones. They are
+    expected if `jagged` says so, and where the losses repeat, unless the risk is known to be `smooth`. By
+    default it is taken to be smooth in a real value, as it is in a parameter of the data's law.
     """
-    aim = within * (JAGGED if jagged else 1)
+    smooth = not whole if smooth is None else smooth
     trail = Trail(Axis(low, high, whole), target, budget)
     if trail.axis.low > trail.axis.high:
         return _nothing(trail, f"there is no whole number from {low:g} to {high:g}")
@@ -58,7 +63,9 @@ def find_crossing(
                 return _never_crossed(trail, "the target is never crossed")
             while not rough and (ends := trail.ends()):
                 if local_fit.is_mild(trail, *ends):
-                    fit = yield from local_fit.refine(trail, *ends, lambda at: _tolerance(trail, at, aim))
+                    teeth = not smooth and any(isinstance(trail[x], Discrete) for x in ends)
+                    aim = within * (JAGGED if jagged or teeth else 1)
+                    fit = yield from local_fit.refine(trail, *ends, partial(_tolerance, trail, within=aim))
                     if fit:
                         return _from_fit(trail, fit, within, within - aim)
                     rough = True

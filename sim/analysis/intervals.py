@@ -6,6 +6,7 @@ from functools import partial
 
 import scipy
 
+from sim.analysis.atoms import discrete, repeats
 from sim.analysis.combining import total, worst
 from sim.analysis.estimate import Estimate
 from sim.analysis.levels import ALPHA, Z, no_limits, normal_point, student_point, untrusted
@@ -20,6 +21,7 @@ FEWEST_FOR_LIMITS = 200
 FEWEST_EFFECTIVE = 100
 MOST_SKEW = 0.3  # of the mean: that of a count of about ten rare events
 ROUNDING = 1e-12
+UNSEEN_SIZE = 2  # times the largest loss seen: a heavy tail that a sample has missed lies beyond it
 
 
 def estimate(
@@ -53,7 +55,7 @@ def estimate(
     if tally.failed:
         reason = f"{tally.failed} of {tally.replicates} replicates failed and are left out"
         result = untrusted(replace(result, failed=tally.failed), reason)
-    return result
+    return discrete(result) if repeats(tally) else result
 
 
 def from_interval(value: float, low: float, high: float, replicates: int) -> Estimate:
@@ -136,7 +138,8 @@ def _varying(tally: Tally, deviation: float, maximum: float, weighted: bool) -> 
     if maximum < math.inf and 0 <= mean <= maximum:
         low, high = max(low, 0.0), min(high, maximum)
     doubt = _doubt(tally, skew, maximum, weighted)
-    limits = no_limits if doubt else partial(_far_limits, mean, se, skew, count, float(tally.largest[0]))
+    unseen = min(mean + UNSEEN_SIZE * (float(tally.largest[0]) - mean), max(maximum, tally.largest[0]))
+    limits = no_limits if doubt else partial(_far_limits, mean, se, skew, count, float(unseen))
     return Estimate(mean, se, low, high, tally.replicates, limits, trusted=not doubt, note=doubt)
 
 
@@ -179,13 +182,13 @@ def _gamma_interval(mean: float, se: float, step: float) -> tuple[float, float]:
 
 
 def _far_limits(
-    mean: float, se: float, skew: float, count: int, largest: float, alpha: float
+    mean: float, se: float, skew: float, count: int, unseen: float, alpha: float
 ) -> tuple[float, float] | None:
     """Score limits for a loss whose spread grows with its mean, as in a gamma family.
 
     A sample that misses the long tail understates the mean, the spread and the skewness together. So each
     side assumes more skewness against it than was seen, and takes no credit for skewness in its favour.
-    The upper limit also allows for as many losses like the largest as could have been missed altogether.
+    The upper limit also allows for as many losses of the size `unseen` as could have been missed altogether.
     """
     if count < FEWEST_FOR_LIMITS:
         return None
@@ -193,7 +196,7 @@ def _far_limits(
     below, above = (1 - point * (max(seen, 0) + 1 / math.sqrt(count)) / 2 for seen in (-skew, skew))
     if min(below, above) < 0.4:
         return None
-    missed = -math.log(alpha) * (largest - mean) / count
+    missed = -math.log(alpha) * (unseen - mean) / count
     return mean - point * se / below, mean + point * se / above + missed
 
 

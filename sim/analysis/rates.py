@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sim.analysis.atoms import is_constant
 from sim.analysis.levels import join_notes
 from sim.analysis.paths import SIZES, Observation, paths
 from sim.analysis.trends import Points, trend
@@ -15,6 +16,7 @@ __all__ = ["Fit", "Observation", "judge_rate"]
 
 NOISIEST = 0.25  # relative standard error beyond which the log of an estimate is far from normal
 FINEST = 1e-4  # relative standard error credited to any point, such as a quantile at an atom
+FEWEST_CONSTANT = 1000  # replicates, for a loss that never varied to be taken at its value
 SIGNS = {"equal": (1, -1), "at_most": (1,), "at_least": (-1,)}
 
 
@@ -111,6 +113,9 @@ def _fit(
             reason,
             f"fitted from {axis} = {usable[fitted.start].free[axis]:g} on" if fitted.start else "",
             left_out,
+            ""
+            if all(each.estimate.trusted for each in usable)
+            else "a loss that never varied is taken as exact",
             "points share their draws, so the interval allows for any correlation" if shared else "",
             f"exponents are of the distance from {end:g}" if 0 < abs(end) < math.inf else "",
         ),
@@ -132,7 +137,7 @@ def _flaw(observation: Observation) -> str:
         return "the claim is not a positive number"
     if not 0 < estimate.value < math.inf:
         return "the measurement is not a positive number"
-    if not estimate.trusted:
+    if not (estimate.trusted or is_constant(estimate, FEWEST_CONSTANT)):
         return "the interval is not trusted"
     return "" if estimate.se <= NOISIEST * estimate.value else "too noisy"
 

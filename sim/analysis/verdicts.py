@@ -18,6 +18,9 @@ Verdict = Literal["consistent", "inconsistent", "inconclusive"]
 SHORTEST = 4.0  # the least ratio of the ends of a range that gets a verdict
 SURE = 3.0  # standard errors
 NARROW_GAP = 0.3  # in the exponent: one that a slowly fading term could open
+SLOWEST_FADE = 0.03  # the share of a narrow gap that such a term closes for each factor of e
+HINT = 2.5  # standard errors
+FLOOR_HINT = 1.65  # fewer, since a floor must also be large enough to matter
 LOG_TOLERANCE = 8.0  # times the tolerance: the share by which a log's power, up to 3/4, may be off
 STRAY_LOG = 3.0  # times the tolerance: the least power of an unclaimed log that is worth a doubt
 FURTHER = "extend the range towards the limit"
@@ -61,10 +64,12 @@ def decide(
     if points.x[-1] - points.x[0] < math.log(SHORTEST) - 1e-9:
         return "inconclusive", f"the range is too short: cover a factor of {SHORTEST:.0f}, or better 100"
     if _reach(fitted, signs) <= tolerance:
-        doubt = _late_doubt(points, fitted, signs, tolerance) or (
-            _log_doubt(log, signs, tolerance) if log else _stray_log(path, signs, tolerance)
+        doubt = (
+            _late_doubt(points, fitted, signs, tolerance)
+            or _floor_doubt(path, fitted, signs, tolerance)
+            or (_log_doubt(log, signs, tolerance) if log else _stray_log(path, signs, tolerance))
         )
-        return ("inconclusive", doubt) if doubt else ("consistent", "")
+        return ("inconclusive", doubt) if doubt else ("consistent", _log_remark(log, signs) if log else "")
     for sign in signs:
         if sign * fitted.slope.value - SURE * fitted.slope.se > tolerance:
             excuse = _excuse(path, fitted, sign, tolerance)
@@ -101,6 +106,32 @@ def _late_doubt(points: Points, fitted: Trend, signs: tuple[int, ...], tolerance
     if any(sign * ahead > tolerance for sign in signs):
         return f"the points nearest the limit may be leaving the claim: add replicates, and {FURTHER}"
     return ""
+
+
+def _floor_doubt(path: Path, fitted: Trend, signs: tuple[int, ...], tolerance: float) -> str:
+    """A floor under a falling risk, or a ceiling over a rising one, shows first at the last point alone."""
+    points, start = path.points, min(fitted.start, len(path.points) - 3)
+    expected = float(fitted.slope.weights @ path.claim)
+    sign = 1 if expected < 0 else -1
+    if sign not in signs or abs(expected) <= tolerance:
+        return ""
+    floor = points.against(np.exp(abs(expected) * (points.x - points.x[-1])))
+    share = floor.slope(start)  # of the measurement at the last point
+    if sign * share.value < max(FLOOR_HINT * share.se, tolerance / abs(expected)):
+        return ""
+    if floor.misfit(start) > points.misfit(start) + HINT**2:
+        return ""  # a small power, which the tolerance allows
+    return f"the exponent fits, but the measurement may be starting to level off: {FURTHER}"
+
+
+def _log_remark(log: LogFit, signs: tuple[int, ...]) -> str:
+    """Why a power whose interval leaves out the claimed one is accepted."""
+    if not any((log.excess.low if sign > 0 else -log.excess.high) > 0 for sign in signs):
+        return ""
+    return (
+        f"the log's power is {log.expected + log.excess.slope.value:.2f} over this range, against "
+        f"{log.expected:.2f} claimed: a gap this small is allowed, since constants fade slowly beside a log"
+    )
 
 
 def _log_doubt(log: LogFit, signs: tuple[int, ...], tolerance: float) -> str:
@@ -148,10 +179,11 @@ def _excuse(path: Path, fitted: Trend, sign: int, tolerance: float) -> str:
         return f"the local exponent is still moving away from the claim: {FURTHER}"
     if gap - SURE * fitted.slope.se + sign * float(fitted.slope.weights @ path.factor) <= tolerance:
         return f"the gap is no more than the claim's log factor: {FURTHER}, or try the claim without it"
-    # Where the slope would end, if the change between the halves were a term fading at half the gap's rate.
-    ahead = 1 / math.expm1(min(gap, 1.0) / 2 * (late.centre - early.centre))
+    # Where the slope would end, if the change between the halves came from a term that fades this slowly.
+    fade = min(gap / 2, SLOWEST_FADE if gap < NARROW_GAP else 0.5)
+    ahead = 1 / math.expm1(fade * (late.centre - early.centre))
     weights = late.weights + ahead * (late.weights - early.weights)
-    if sign * float(weights @ points.y) < 2.5 * points.error(weights):
+    if sign * float(weights @ points.y) < HINT * points.error(weights):
         return f"the exponent is off, but noise could hide a drift towards it: add replicates, or {FURTHER}"
     return ""
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from sim.analysis.atoms import Discrete
 from sim.analysis.intervals import estimate, from_interval, total, worst
 from sim.analysis.precision import replicates_needed
 from sim.tally import Tally
@@ -166,6 +167,27 @@ def test_intervals_cover_after_stopping(rng, draw, truth):
         return found
 
     assert_covers([run() for _ in range(1000)], truth)
+
+
+def test_a_constant_loss_stops_early_but_is_never_checked():
+    constant = measure([0.3] * 10_000)
+    assert replicates_needed(constant, 0.01) is None
+    assert constant.limits(1e-3) is None
+    assert replicates_needed(constant, 0.001) > 10_000
+    assert replicates_needed(measure(np.zeros(10_000)), 0.01) > 10_000
+    assert replicates_needed(measure([0.3] * 10_000 + [math.nan]), 0.01) > 10_000
+
+
+def test_repeating_losses_are_noticed(rng):
+    smooth, lattice = measure(rng.normal(size=500) ** 2), measure(rng.binomial(400, 0.5, 500), statistic=0.9)
+    assert not isinstance(smooth, Discrete)
+    for found in lattice, errors(10, 500), total([smooth, errors(10, 500)]):
+        assert isinstance(found, Discrete)
+
+
+def test_far_limits_allow_for_a_missed_heavy_tail(rng):
+    found = [measure(rng.pareto(1.5, 300)).limits(1e-3) for _ in range(10_000)]
+    assert sum(not low <= 2 <= high for low, high in filter(None, found)) <= 10
 
 
 def test_precision_needs_evidence():

@@ -6,8 +6,9 @@ from math import log, sqrt
 import numpy as np
 import pytest
 
-from sim.analysis.intervals import from_interval
+from sim.analysis.intervals import estimate, from_interval
 from sim.analysis.rates import Observation, judge_rate
+from sim.tally import Tally
 
 DECADES = [10, 100, 1000, 10_000]
 DIMENSIONS = [16, 128, 1024, 8192, 100_000]
@@ -97,6 +98,27 @@ def test_a_floor_is_found(rng):
     assert verdicts(rng, DECADES, lambda n: 1.0, lambda n: 1 / n)["inconsistent"] > 90
 
 
+def test_a_floor_that_only_just_shows_raises_a_doubt(rng):
+    found = verdicts(rng, DECADES, lambda n: 1 / n + 1e-5, lambda n: 1 / n, noise=0.014, runs=300)
+    assert found["consistent"] <= 6
+
+
+def test_a_narrow_gap_is_refuted_only_by_precise_points(rng):
+    assert (
+        verdicts(rng, DECADES, lambda n: n + 30 * n**0.75, float, noise=0.02, runs=300)["inconsistent"] <= 8
+    )
+    assert verdicts(rng, DECADES, lambda n: n**0.8, float, noise=0.003)["inconsistent"] > 90
+
+
+@pytest.mark.parametrize(("replicates", "verdict"), [(100, "inconclusive"), (2000, "consistent")])
+def test_a_constant_loss_counts_once_it_is_well_seen(rng, replicates, verdict):
+    points = [
+        each._replace(estimate=estimate(Tally.of(np.full(replicates, 3 * each.claim))))
+        for each in line(rng, DECADES, float, float)
+    ]
+    assert judge(points)[0].verdict == verdict
+
+
 def test_log_factors(rng):
     def threshold(d):
         return sqrt(2 * log(d)) + 1
@@ -107,6 +129,7 @@ def test_log_factors(rng):
     assert found["consistent"] > 85
     (fit,) = judge(line(rng, *right, noise=1e-4))
     assert fit.expected_log_power == 0.5
+    assert "constants fade slowly" in fit.note
     assert fit.log_power == pytest.approx(0.5 * (1 - 1 / threshold(30_000)), abs=0.01)
     assert verdicts(rng, DIMENSIONS, threshold, lambda d: 1)["consistent"] == 0
     assert verdicts(rng, DIMENSIONS, threshold, log, lambda d: 1)["consistent"] == 0

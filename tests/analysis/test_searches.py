@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy import optimize, special
 
+from sim.analysis.atoms import discrete
 from sim.analysis.crossing import find_crossing
 from sim.analysis.estimate import Estimate
 from sim.analysis.extremum import find_extremum
@@ -174,6 +175,19 @@ def test_the_first_tooth_of_a_sawtooth_is_found(eps, jagged):
     found = [solve(binomial(risk), 0.1, seed, low=1, whole=True, jagged=jagged) for seed in range(10)]
     assert_covers(found, truth, conservative=True)
     assert sum("not monotone" in c.note for c in found) >= 7
+
+
+def test_fine_teeth_are_expected_where_losses_repeat():
+    risk = functools.cache(lambda n: coin_misses(n, 0.01))
+    truth = next(n for n in range(1, 9999) if risk(n) <= 0.1)
+
+    def measure(*arguments):
+        return discrete(binomial(risk)(*arguments))
+
+    options = {"low": 1, "whole": True, "budget": 10**7}
+    found = [solve(measure, 0.1, seed, **options) for seed in range(30)]
+    assert_covers(found, truth, conservative=True)
+    assert solve(measure, 0.1, smooth=True, **options) == solve(binomial(risk), 0.1, **options)
 
 
 @pytest.mark.parametrize(("n", "jagged"), [(100, False), (3000, True)])
