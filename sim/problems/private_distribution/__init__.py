@@ -69,7 +69,7 @@ def _not_a_law(theta: np.ndarray) -> str | None:
 
 
 def _outside_regime(K: int, n: int, alpha: float) -> str | None:
-    return None if alpha <= 1 and n * alpha**2 >= K**2 else "the minimax rate needs α <= 1 and nα² >= K²"
+    return None if alpha <= 0.5 and n * alpha**2 >= K**2 else "the rate is judged for α <= 1/2 and nα² >= K²"
 
 
 def _rate(formula: str, loss: str, estimator: str) -> Rate:

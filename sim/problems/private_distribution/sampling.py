@@ -86,9 +86,9 @@ def counts_by_symbol(
 ) -> np.ndarray:
     """Subset selection's counts, in at most about 3Kw binomial draws whatever n is.
 
-    A report is a uniform w-subset, or else the datum and a uniform subset of the rest. Fill all the reports at
+    A report is a uniform w-subset, or else the datum and a uniform subset of the rest. Fill all reports at
     once, symbol by symbol. Until its datum turns up, a report acts the same whichever that is. So it is
-    enough to count the reports by whether they still await their datum, and by how many others they lack.
+    enough to count the reports by whether they await their datum, and by how many others they lack.
     """
     binomial, K = kernels.draws.binomial, theta.shape[1]
     remaining = theta[:, ::-1].cumsum(axis=1)[:, ::-1]

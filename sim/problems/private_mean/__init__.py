@@ -55,7 +55,7 @@ def _outside_class(theta: np.ndarray) -> str | None:
 
 
 def _outside_regime(n: int, alpha: float) -> str | None:
-    return None if alpha <= 1 <= n * alpha**2 else "the minimax rate needs α <= 1 and nα² >= 1"
+    return None if alpha <= 0.5 and n * alpha**2 >= 1 else "the rate is judged for α <= 1/2 and nα² >= 1"
 
 
 PROBLEM = Problem(
