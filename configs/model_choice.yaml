@@ -4,13 +4,14 @@ problem: model_choice
 sweep:
   - {models: counts, n: [1, 2, 4, 8, 16, 32, 64, 128, 256, 512]}
   - {models: normal, n: [2, 4, 8, 16, 32, 64, 128, 256, 512]}
-  - {models: normal, n: 25, cost: {from: 0.25, to: 64, points: 17, scale: log}}
+  - {models: normal, n: 25, cost: {from: 0.25, to: 64, points: 9, scale: log}}
   - {models: normal, n: 20, rho: {from: -0.8, to: 0.8, points: 17}}
   - {models: normal, n: 100, effect: {from: 0, to: 0.6, points: 25}}
 truth: [prior, model_0, model_1, fixed_effect]
 estimators: [bayes, select, savage_dickey, sum_only]
-loss: [wrong_model, decision_cost, squared_error, log_bayes_factor, bayes_factor_error]
-replicates: 50000
+loss: [wrong_model, decision_cost, squared_error, log_bayes_factor]
+theory: [exact, data_processing]
+replicates: 100000
 seed: 1
 plots:
   - name: insufficient_summary
@@ -23,26 +24,29 @@ plots:
     curves: [exact]
     yscale: linear
   - name: bayes_factors
-    title: Evidence grows like log n for the smaller model, and like n for the larger
+    title: Evidence grows like log n, or like n for the larger model
     x: n
     loss: log_bayes_factor
     truth: [model_0, model_1]
     series: [truth]
     estimators: [bayes]
-    where: {models: normal}
+    where: {models: normal, n: [2, 4, 8, 16, 32, 64, 128, 256, 512]}
     yscale: log
   - name: savage_dickey
-    title: Savage-Dickey needs the conditional prior
+    title: Savage-Dickey matches the direct evidence only at ρ = 0
     x: rho
-    loss: bayes_factor_error
-    truth: [prior]
-    estimators: [savage_dickey]
+    xlabel: Prior correlation ρ of the tested and the other mean
+    loss: log_bayes_factor
+    truth: [model_0]
+    estimators: [bayes, savage_dickey]
     where: {n: 20}
     yscale: linear
   - name: averaging_against_selection
-    title: Averaging the models against selecting one
+    title: The Bayes average has a lower peak than selection
     x: effect
+    xlabel: True effect, b
     y: n * risk
+    ylabel: n × mean squared error
     loss: squared_error
     truth: [fixed_effect]
     estimators: [bayes, select]
@@ -54,4 +58,4 @@ plots:
     truth: [prior]
     estimators: [bayes, select]
     where: {n: 25}
-    curves: [exact, bayes]
+    xlabel: Cost of wrongly choosing model 1

@@ -86,5 +86,6 @@ def _fit(y: ArrayLike, design: ArrayLike, prior: Gaussian, sigma: float) -> tupl
 
 def _log_density(offsets: np.ndarray, root: np.ndarray) -> Any:
     """Of N(0, root root'), short of the power of 2π."""
-    axes, spreads, _ = np.linalg.svd(root, full_matrices=False)
-    return -np.log(spreads).sum() - ((offsets @ (axes / spreads)) ** 2).sum(axis=-1) / 2
+    factor = np.linalg.qr(root.T, mode="r")  # unlike an SVD, it is accurate whatever the coefficients' units
+    whitened = offsets @ np.linalg.inv(factor)
+    return -np.log(np.abs(np.diag(factor))).sum() - np.einsum("...i,...i", whitened, whitened) / 2

@@ -31,8 +31,8 @@ class Gaussian:
             raise UsageError(f"a mean of length p needs a p × p covariance, but their shapes are {shapes}")
         # Correlations do not depend on the coefficients' units, so one tolerance serves.
         spread = np.sqrt(np.abs(np.diag(self.covariance)))
-        scale = np.where(spread > 0, spread, 1.0)
-        correlation = self.covariance / scale / scale[:, None]
+        self.scale = np.where(spread > 0, spread, 1.0)[:, None]
+        correlation = self.covariance / self.scale / self.scale.T
         values, vectors = np.linalg.eigh(correlation)
         if values[0] < -1e-9 or np.abs(correlation - correlation.T).max() > 1e-9:
             raise UsageError("the covariance must be symmetric and positive semi-definite")
@@ -44,7 +44,7 @@ class Gaussian:
     def given(self, fixed: Mapping[int, float]) -> "Gaussian":
         """The conditional law with some coefficients fixed: `given({2: 0})` sets θ[2] to 0."""
         places, values = self.split(fixed)
-        gain = self.root @ np.linalg.pinv(self.root[places])
+        gain = self.root @ np.linalg.pinv((self.root / self.scale)[places]) / self.scale[places].T
         mean, root = self.mean + gain @ (values - self.mean[places]), self.root - gain @ self.root[places]
         mean[places], root[places] = values, 0
         return Gaussian(mean, root @ root.T)
@@ -55,7 +55,7 @@ class Gaussian:
         if not (isinstance(fixed, Mapping) and fixed and set(fixed) <= set(range(last + 1))):
             raise UsageError(f"`fixed` must map places from 0 to {last} to values, such as {{{last}: 0}}")
         places = [int(place) for place in fixed]
-        if np.linalg.matrix_rank(self.root[places]) < len(places):
+        if np.linalg.matrix_rank((self.root / self.scale)[places], tol=1e-6) < len(places):
             raise UsageError("the prior already determines one of the fixed coefficients")
         return places, as_finite(list(fixed.values()), "the fixed values")
 

@@ -24,6 +24,7 @@ Prior = Callable[[np.random.Generator, int], Any]
 UTILITIES = ("information", *OPTIMALITIES, "future_information", "model_information")
 MOST_DRAWS = 10**7  # for `outer` and for `inner`
 _NUMBERS_IN_BATCH = 2**16
+_MOST_ENTRIES = 5 * 10**7  # in the covariance matrices that are kept
 _MARGIN = 3  # standard errors
 
 
@@ -48,7 +49,8 @@ def rank_simulated_designs(
     `future_information` needs `future`, a design; `model_information` needs `rival`, an equally likely prior.
 
     Neither bias exceeds the expected gap between the two, which a larger `inner` closes. Rows are sorted by
-    `lower`. `ahead` says that a bracket, widened by 3 standard errors, lies above all the later ones.
+    `lower`. `ahead` says that a bracket, widened by 3 standard errors, lies above all the later ones;
+    it is false in the last row.
     """
     if by not in UTILITIES:
         raise UsageError(unknown("utility", by, UTILITIES))
@@ -66,7 +68,9 @@ def rank_simulated_designs(
     def assess(design: Any) -> dict[str, float]:
         nest = _Nest(simulate, log_likelihood, np.random.default_rng(seed), int(outer), int(inner))
         if by in OPTIMALITIES:
-            lower, upper = (_optimality(by, each) for each in nest.covariances(prior, design))
+            lower, upper = (
+                _optimality(each) for each in nest.covariances(prior, design, by == "a_optimality")
+            )
         else:
             if rival is not None:
                 terms = nest.about_model(prior, rival, design)
@@ -135,8 +139,8 @@ class _Nest:
 
         return (excess(prior) + excess(rival)) / 2
 
-    def covariances(self, prior: Prior, design: Any) -> np.ndarray:
-        """Matrices whose means lie above and below the expected posterior covariance.
+    def covariances(self, prior: Prior, design: Any, trace: bool) -> np.ndarray:
+        """Matrices whose means lie above and below the expected posterior covariance, or 1 × 1 for its trace.
 
         No estimate has smaller errors than the posterior mean. And to be told that θ is among a few draws
         can only shrink the posterior covariance, on average.
@@ -147,6 +151,11 @@ class _Nest:
             error = np.einsum("ij,ijk->ik", _weights(logs[:, 1:]), offsets[:, 1:])
             weights = _weights(logs)[:, :, None]
             centred = offsets - (weights * offsets).sum(axis=1, keepdims=True)
+            if trace:
+                return np.stack([(error**2).sum(axis=1), (weights * centred**2).sum(axis=(1, 2))])[
+                    ..., None, None
+                ]
+            _check_determinant(error.shape[1], self.outer)
             return np.stack(
                 [error[:, :, None] * error[:, None], (weights * centred).swapaxes(1, 2) @ centred]
             )
@@ -212,11 +221,19 @@ def _mean(terms: np.ndarray) -> tuple[float, float]:
         return float(terms.mean()), float(terms.std(ddof=1)) / math.sqrt(len(terms))
 
 
-def _optimality(name: str, matrices: np.ndarray) -> tuple[float, float]:
-    """The utility of the mean matrix, with its standard error by the delta method."""
+def _check_determinant(p: int, outer: int) -> None:
+    """The determinant of a mean has a bias of its own, about p^1.5 / (3 √outer) standard errors."""
+    if not p**3 <= outer <= _MOST_ENTRIES // p**2:
+        raise UsageError(
+            f"D-optimality for p = {p} parameters needs outer from p³ to {_MOST_ENTRIES:,} / p². "
+            "A-optimality has no such limit"
+        )
+
+
+def _optimality(matrices: np.ndarray) -> tuple[float, float]:
+    """1 over the determinant of the mean matrix, with its standard error by the delta method."""
     covariance = matrices.mean(axis=0)
-    value = optimalities(covariance)[name]
+    value = optimalities(covariance)["d_optimality"]
     if value == math.inf:
         return value, math.nan
-    slope = value * np.eye(len(covariance)) if name == "a_optimality" else np.linalg.inv(covariance)
-    return value, value * _mean(np.einsum("ijk,jk->i", matrices, slope))[1]
+    return value, value * _mean(np.einsum("ijk,jk->i", matrices, np.linalg.inv(covariance)))[1]

@@ -30,8 +30,8 @@ def _defaults(swept: frozenset[str]) -> Defaults:
 
 
 def _impossible(n: int, sigma: float, tau: float, effect: float = 0) -> str | None:
-    if not 1e-6 <= tau / gaussian.standard_error(n, sigma) <= 1e9:
-        return "tau must be from 1e-6 to 1e9 times sigma / sqrt(n), or rounding would hide one of them"
+    if not 1e-4 <= tau / gaussian.standard_error(n, sigma) <= 1e9:
+        return "tau must be from 1e-4 to 1e9 times sigma / sqrt(n), or rounding would hide one of them"
     return gaussian.drowns_noise("effect", abs(effect), n, sigma)
 
 

@@ -30,8 +30,6 @@ def _weights(truth: str, chance: float, effect: float | None) -> tuple[float, fl
 def _normal_risk(loss: str, rule: _Rule, signal: float, model: int, mean: float, spread: float) -> float:
     """For ρ = 0 and b ~ N(mean, spread), where the noise has variance 1 and model 1's prior `signal`."""
     kept, occam, width = signal / (1 + signal), math.log1p(signal) / 2, math.sqrt(1 + spread)
-    if loss == "log_bayes_factor":
-        return (2 * model - 1) * (kept * (mean**2 + 1 + spread) / 2 - occam)
     cut = math.sqrt(max(2 * (rule.threshold + occam) / kept, 0))
     if loss in _CHOICES:
         near, far = (scipy.special.ndtr((end - abs(mean)) / width) for end in (cut, -cut))
@@ -65,9 +63,18 @@ def _sum_errors(n: int, threshold: float) -> tuple[float, float]:
     return math.exp(-high * decay) - math.expm1(-low * decay), n * (high - low) / ((n + low) * (n + high))
 
 
-def _savage_dickey_error(signal: float, rho: float) -> float:
+def _mean_log_factor(signal: float, rho: float, model_1: bool, mean: float = 0) -> float:
+    """In units of the noise's variance, under model 1's prior or else at b = `mean`."""
+    explained = (rho * signal) ** 2 / (1 + signal)
+    spread = signal * (signal * (1 - rho**2) + 1) / (1 + signal)
+    quadratic = signal if model_1 else (spread * (1 + mean**2) - explained) / (1 + spread)
+    return (quadratic - math.log1p(spread)) / 2
+
+
+def _savage_dickey_error(signal: float, rho: float) -> tuple[float, float]:
+    """Its mean and variance."""
     excess = signal * rho**2 / (1 + signal * (1 - rho**2))
-    return (excess - math.log1p(excess)) ** 2 / 4 + excess**2 / 2
+    return (excess - math.log1p(excess)) / 2, excess**2 / 2
 
 
 def exact(
@@ -95,18 +102,22 @@ def exact(
     signal, costs = tau**2 / noise, (cost if loss == "decision_cost" else 1, 1)
     averages = estimator != "select"
     rule = _Rule(threshold(chance, cost if averages else 1), -threshold(chance) if averages else None)
+    law = ((effect or 0) / math.sqrt(noise), 0.0) if truth == "fixed_effect" else (0.0, signal)
+    bias, variance = _savage_dickey_error(signal, rho) if estimator == "savage_dickey" else (0, 0)
     if loss == "bayes_factor_error" and estimator != "sum_only":
-        return _savage_dickey_error(signal, rho) if estimator == "savage_dickey" else 0.0
+        return bias**2 + variance if estimator == "savage_dickey" else Absent("it uses the two evidences")
     if models == "counts":
         if weights[1] and (loss == "log_bayes_factor" or (loss == "bayes_factor_error" and n > 1)):
             return math.inf
         if estimator != "sum_only" or loss not in _CHOICES:
             return Absent("for counts, only the choices from the sum have a closed form")
         risks = _sum_errors(n, rule.threshold)
+    elif loss == "log_bayes_factor":
+        second = _mean_log_factor(signal, rho, truth != "fixed_effect", law[0])
+        risks = -_mean_log_factor(signal, rho, False) - bias, second + bias
     elif rho:
-        return Absent("it needs rho = 0")
+        return Absent("for this loss it needs rho = 0")
     else:
-        law = ((effect or 0) / math.sqrt(noise), 0.0) if truth == "fixed_effect" else (0.0, signal)
         risks = _normal_risk(loss, rule, signal, 0, 0, 0), _normal_risk(loss, rule, signal, 1, *law)
     total = sum(weight * each * risk for weight, each, risk in zip(weights, costs, risks, strict=True))
     return total * noise if loss == "squared_error" else total
