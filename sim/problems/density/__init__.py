@@ -24,6 +24,8 @@ def _defaults(swept: frozenset[str]) -> Defaults:
 
 
 def _out_of_range(n: int, smoothness: float, L: float, count: int | None = None) -> str | None:
+    if shapes.bump_height(2, smoothness, L) < 1e-9:
+        return "L is so small that rounding would hide the class's bumps beside the uniform density"
     return shapes.too_many_bumps(n, smoothness, L, 1, count)
 
 

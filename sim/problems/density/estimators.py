@@ -66,8 +66,10 @@ def estimate(smoother: Smoother, data: np.ndarray, n: int) -> np.ndarray:
 def risk(smoother: Smoother, theta: np.ndarray, n: int) -> float:
     """The squared bias plus the variance, from the covariance of the multinomial counts."""
     heights = smoother.cells.means(theta[None])
+    if smoother.cells.number == 1:  # there is no variance, but rounding would leave some
+        return smoother.risk(theta, heights[0], np.zeros(1))
     as_if_poisson = smoother.risk(theta, heights[0], heights[0] * smoother.cells.number / n)
-    return max(as_if_poisson - float(pieces.energy(smoother(heights))[0]) / n, 0.0)
+    return as_if_poisson - float(pieces.energy(smoother(heights))[0]) / n
 
 
 def histogram_worst_case(n: int, smoothness: float, L: float, bins: int | None = None) -> float | Absent:

@@ -12,18 +12,27 @@ import numpy as np
 from sim import bounds
 from sim.model import Curve, Truth, Value
 from sim.problems.holder import shapes
+from sim.problems.holder.hypercubes import Hypercubes
 
 
-def bumps(n: int, smoothness: float, L: float, count: int | None = None) -> np.ndarray:
+def bumps(n: int, smoothness: float, L: float, height: float, count: int | None = None) -> np.ndarray:
     """1 plus `count` pairs of opposite B-splines, scaled to the class. By default they narrow with n."""
-    return _with_signs(np.ones((1, count or _best_count(n, smoothness, L))), smoothness, L)[0]
+    count = count or assouad(n, smoothness, L).working["count"]
+    return _scaled(np.full((1, count), height), smoothness, L)[0]
 
 
 def random_bumps(
-    rng: np.random.Generator, size: int, n: int, smoothness: float, L: float, count: int | None = None
+    rng: np.random.Generator,
+    size: int,
+    n: int,
+    smoothness: float,
+    L: float,
+    height: float,
+    count: int | None = None,
 ) -> np.ndarray:
     """The same pairs with independent random signs: the prior of the lower bounds."""
-    return _with_signs(shapes.signs(rng, size, count or _best_count(n, smoothness, L)), smoothness, L)
+    count = count or assouad(n, smoothness, L).working["count"]
+    return _scaled(height * shapes.signs(rng, size, count), smoothness, L)
 
 
 def ramp(L: float) -> np.ndarray:
@@ -44,51 +53,50 @@ def _tilted(degree: int, L: float) -> np.ndarray:
     return density
 
 
-def _height(count: Any, smoothness: float, L: float) -> Any:
+def _tallest(count: Any, smoothness: float, L: float) -> Any:
     return np.minimum(shapes.bump_height(2 * count, smoothness, L), 1)
 
 
-def _with_signs(signs: np.ndarray, smoothness: float, L: float) -> np.ndarray:
-    height = _height(signs.shape[1], smoothness, L)
-    densities = shapes.bumps(np.stack([signs, -signs], axis=2).reshape(len(signs), -1) * height, smoothness)
+def _scaled(shares: np.ndarray, smoothness: float, L: float) -> np.ndarray:
+    heights = shares * _tallest(shares.shape[1], smoothness, L)
+    densities = shapes.bumps(np.stack([heights, -heights], axis=2).reshape(len(shares), -1), smoothness)
     densities[..., 0] += 1
     return densities
 
 
+@lru_cache(maxsize=1024)
 def assouad(n: int, smoothness: float, L: float) -> Value:
     """Assouad's lemma on 1 + M bumps φ with random signs: risk >= M ∫φ² (1 - TV), at the best M.
 
-    TV is bounded through the Hellinger affinity of neighbours, at least 1 - ∫φ²/(1 + sqrt(1 - max φ²)) a draw.
+    TV is bounded by the Hellinger affinity of neighbours: at least 1 - ∫φ²/(1 + sqrt(1 - max φ²)) a draw.
     """
-    count = _best_count(n, smoothness, L)
-    risk = _assouad_risk(count, n, smoothness, L)
-    return shapes.on_random_bumps(risk, count, height=float(_height(count, smoothness, L)))
+    return _hypercubes(n, smoothness, L).assouad()
 
 
 def fano(n: int, smoothness: float, L: float) -> Value:
-    """Fano's inequality on Assouad's bumps, with I <= nM ∫φ² (1/2 + (log 2 - 1/2) max φ²), by KL to 1.
+    """Fano's inequality on M such bumps, with I <= nM ∫φ² (1/2 + (log 2 - 1/2) max φ²).
 
-    At least d signs are wrong with Fano's probability for the Gilbert-Varshamov count at distance d, and each
-    costs ∫φ². The best d is taken.
+    That bounds the mean KL to the uniform law. At least d signs are wrong with Fano's probability for the
+    Gilbert-Varshamov count at distance d, and each costs ∫φ². M and d are the best on a grid.
     """
-    count = _best_count(n, smoothness, L)
-    peak = float(_height(count, smoothness, L)) ** 2
-    energy = peak * shapes.mean_square(smoothness)
-    risk, working = shapes.fano_risk(count, energy, n * energy * (0.5 + (math.log(2) - 0.5) * peak))
-    return shapes.on_random_bumps(risk, count, **working)
+    return _hypercubes(n, smoothness, L).fano(assouad(n, smoothness, L).working["count"])
 
 
-def _assouad_risk(count: Any, n: int, smoothness: float, L: float) -> Any:
-    peak = _height(count, smoothness, L) ** 2
-    energy = peak * shapes.mean_square(smoothness)
-    hellinger = -np.expm1(n * np.log1p(-energy / count / (1 + np.sqrt(1 - peak))))
-    return shapes.assouad_risk(energy, bounds.le_cam_error(bounds.tv_hellinger(hellinger)))
+def _hypercubes(n: int, smoothness: float, L: float) -> Hypercubes:
+    square = shapes.mean_square(smoothness)
 
+    def error(count: Any, height: Any) -> Any:
+        one_draw = height**2 * square / count / (1 + np.sqrt(1 - height**2))
+        return bounds.le_cam_error(bounds.tv_hellinger(-np.expm1(n * np.log1p(-one_draw))))
 
-@lru_cache(maxsize=1024)
-def _best_count(n: int, smoothness: float, L: float) -> int:
-    most = shapes.most_bumps(n, smoothness, L, 1)
-    return shapes.best_count(lambda count: _assouad_risk(count, n, smoothness, L), most)
+    return Hypercubes(
+        smoothness,
+        shapes.most_bumps(n, smoothness, L, 1),
+        tallest=lambda count: _tallest(count, smoothness, L),
+        signal=lambda count, height: height * np.sqrt(n * square / count),
+        error=error,
+        information=lambda _, height: n * height**2 * square * (0.5 + (math.log(2) - 0.5) * height**2),
+    )
 
 
 TRUTHS = {draw.__name__: Truth(draw) for draw in (bumps, random_bumps, ramp)}

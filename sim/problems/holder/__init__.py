@@ -20,11 +20,19 @@ PARAMETERS = {
     "count": Parameter(
         "the number of bumps; by default, the best for Assouad's bound", "M", "whole", at_least=1, hidden=True
     ),
+    "height": Parameter(
+        "the bumps' height, as a share of the class's limit",
+        "a",
+        default=1,
+        at_least=0,
+        at_most=1,
+        hidden=True,
+    ),
 }
 
 
 def defaults(swept: frozenset[str], estimators: tuple[Use, ...]) -> Defaults:
-    free = "count" not in swept
+    free = not swept & {"count", "height"}
     truths = (Use("bumps"), Use("ramp"), Use("polynomial")) if free else (Use("bumps"),)
     return Defaults(truths, estimators, ("squared_error",), priors=free, replicates=2000)
 

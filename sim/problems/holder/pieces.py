@@ -126,8 +126,13 @@ def squared_error(estimate: ArrayLike, target: np.ndarray) -> np.ndarray:
     it is Legendre coefficients on equal pieces, of shape (pieces, terms): a histogram is `heights[:, None]`.
     """
     estimate = as_pieces(estimate)
-    nearest = onto_equal_pieces(target.shape[1:], estimate.shape[1:])(target)
-    return energy(estimate - nearest) + np.maximum(energy(target) - energy(nearest), 0)
+    # Without its level, a nearly flat target keeps its digits in the difference of squares.
+    level, detail = target[0, :, 0].mean(), target.astype(float)
+    detail[..., 0] -= level
+    nearest = onto_equal_pieces(target.shape[1:], estimate.shape[1:])(detail)
+    unreachable = np.maximum(energy(detail) - energy(nearest), 0)
+    nearest[..., 0] += level
+    return energy(estimate - nearest) + unreachable
 
 
 LOSSES = {"squared_error": Loss(squared_error, r"$\mathbb{E}\int(\hat f-f)^2$")}

@@ -1,15 +1,12 @@
-"""Functions that lie in the Hölder class, and the lower bounds that bumps with random signs give."""
+"""Functions that lie in the Hölder class."""
 
 import math
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.polynomial import legendre
 
-from sim import bounds
-from sim.model import Use, Value
 from sim.problems.holder import pieces, resolution
 
 MOST_BUMPS = 100_000
@@ -94,36 +91,3 @@ def too_rough(functions: np.ndarray, smoothness: float, L: float) -> str | None:
         if np.abs(change).max() > L * (lag / steps) ** smoothness * (1 + 1e-9) + rounding:
             return f"the function is outside the Hölder class with smoothness = {smoothness:g} and L = {L:g}"
     return None
-
-
-def best_count(risk: Callable[[Any], Any], most: int) -> int:
-    return round(bounds.maximise(lambda count: risk(np.round(count)), 1, most, log=True)[0])
-
-
-def assouad_risk(energy: Any, error: Any) -> Any:
-    """Assouad's bound for bumps of total squared norm `energy`, if no test of one sign errs less often.
-
-    Whatever the estimate of a sign, its squared errors against +1 and -1 average at least 1. So each sign
-    costs 1 - TV, twice the error of the best test, times its share of the energy.
-    """
-    return bounds.assouad_risk(1, 2 * energy, error)
-
-
-def fano_risk(count: int, energy: float, information: float) -> tuple[float, dict[str, Any]]:
-    """Fano's bound on the whole hypercube: each wrong sign costs energy/count.
-
-    A guess is within Hamming distance d - 1 of a share 1/M of the corners, for M the Gilbert-Varshamov count.
-    So at least d signs are wrong with Fano's probability for M hypotheses.
-    """
-
-    def risk(distance: Any) -> Any:
-        distance = np.round(distance)
-        log_m = bounds.log_hypercube_words(count, distance)
-        return distance * energy / count * bounds.fano_error(log_m, information)
-
-    distance, value = bounds.maximise(risk, 1, (count + 1) // 2, log=True, rounds=2)
-    return value, {"distance": round(distance), "information": information}
-
-
-def on_random_bumps(value: float, count: int, **working: Any) -> Value:
-    return Value(float(value), {"count": count, **working}, (Use("random_bumps", {"count": count}),))

@@ -104,6 +104,8 @@ def local_polynomial(
 ) -> Smoother:
     least = max((degree + 2 if points else 1) / n, 1 / MOST_PIECES)
     objection = f"the bandwidth must be at least {least:.3g} here" if bandwidth < least else None
+    if least > 1:
+        objection = f"a local polynomial of degree {degree} needs n >= {degree + 2}"
     cells = cells_for(CELLS_PER_WIDTH / max(bandwidth, least), points)
     return Smoother(cells, _local_fits, (bandwidth, degree, plain), objection)
 

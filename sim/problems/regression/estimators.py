@@ -43,10 +43,10 @@ def legendre_series(
 def cosine_series(n: int, smoothness: float, L: float, sigma: float, cutoff: int | None = None) -> Smoother:
     """Projection on 1, √2 cos(πx), √2 cos(2πx), ...: `cutoff` terms, from data binned 16 cells to a term.
 
-    The default is (nL²/σ²)^(1/(2s + 1))/1.8, with s at most 1. Cosines are flat at both ends, so more
-    smoothness does not give the minimax rate.
+    The default is that of `bins` in `legendre_series`, with s at most 3/2. Cosines are flat at both
+    ends, so beyond s = 1, where the class has every slope, they do not attain the minimax rate.
     """
-    return smoothers.cosine_series(n, cutoff or smoothers.default_bins(n, smoothness, L, sigma, 0))
+    return smoothers.cosine_series(n, cutoff or smoothers.default_bins(n, min(smoothness, 1.5), L, sigma, 1))
 
 
 def draw_observations(rng: np.random.Generator, size: int, theta: np.ndarray, n: int, sigma: float) -> Draw:

@@ -9,14 +9,15 @@ import numpy as np
 from sim import bounds
 from sim.model import Curve, Truth, Value
 from sim.problems.holder import shapes
+from sim.problems.holder.hypercubes import Hypercubes
 
 
-def bumps(n: int, smoothness: float, L: float, sigma: float, count: int | None = None) -> np.ndarray:
+def bumps(
+    n: int, smoothness: float, L: float, sigma: float, height: float, count: int | None = None
+) -> np.ndarray:
     """`count` B-splines of alternating sign, scaled to the class. By default they narrow with n."""
-    count = count or _best_count(n, smoothness, L, sigma)
-    return shapes.bumps(
-        (-1.0) ** np.arange(count)[None] * shapes.bump_height(count, smoothness, L), smoothness
-    )[0]
+    count = count or assouad(n, smoothness, L, sigma).working["count"]
+    return _scaled(height * (-1.0) ** np.arange(count)[None], smoothness, L)[0]
 
 
 def random_bumps(
@@ -26,11 +27,16 @@ def random_bumps(
     smoothness: float,
     L: float,
     sigma: float,
+    height: float,
     count: int | None = None,
 ) -> np.ndarray:
     """The same bumps with independent random signs: the prior of the lower bounds."""
-    count = count or _best_count(n, smoothness, L, sigma)
-    return shapes.bumps(shapes.signs(rng, size, count) * shapes.bump_height(count, smoothness, L), smoothness)
+    count = count or assouad(n, smoothness, L, sigma).working["count"]
+    return _scaled(height * shapes.signs(rng, size, count), smoothness, L)
+
+
+def _scaled(shares: np.ndarray, smoothness: float, L: float) -> np.ndarray:
+    return shapes.bumps(shares * shapes.bump_height(shares.shape[1], smoothness, L), smoothness)
 
 
 def ramp(L: float) -> np.ndarray:
@@ -43,44 +49,36 @@ def polynomial(smoothness: float, L: float) -> np.ndarray:
     return shapes.power(math.ceil(smoothness), L)
 
 
+@lru_cache(maxsize=1024)
 def assouad(n: int, smoothness: float, L: float, sigma: float) -> Value:
     """Assouad's lemma on M bumps φ with random signs: risk >= 2M ∫φ² Φ(-t), at the best M.
 
     Here σ²t² = n ∫φ² + max φ², which is at least the sum of φ² over the design, since φ has one peak.
     """
-    count = _best_count(n, smoothness, L, sigma)
-    risk = _assouad_risk(count, n, smoothness, L, sigma)
-    return shapes.on_random_bumps(risk, count, height=shapes.bump_height(count, smoothness, L))
+    return _hypercubes(n, smoothness, L, sigma).assouad()
 
 
 def fano(n: int, smoothness: float, L: float, sigma: float) -> Value:
-    """Fano's inequality on Assouad's bumps, with I <= Mt²/2, the KL to the zero function.
+    """Fano's inequality on M such bumps, with I <= Mt²/2: the KL to the zero function.
 
     At least d signs are wrong with Fano's probability for the Gilbert-Varshamov count at distance d, and each
-    costs ∫φ². The best d is taken.
+    costs ∫φ². M and d are the best on a grid.
     """
-    count = _best_count(n, smoothness, L, sigma)
-    energy, signal = _strength(count, n, smoothness, L, sigma)
-    risk, working = shapes.fano_risk(count, energy, count * signal**2 / 2)
-    return shapes.on_random_bumps(risk, count, **working)
+    return _hypercubes(n, smoothness, L, sigma).fano(assouad(n, smoothness, L, sigma).working["count"])
 
 
-def _strength(count: Any, n: int, smoothness: float, L: float, sigma: float) -> tuple[Any, Any]:
-    """The squared norm of all the bumps, and at least the length of one on the design, in noise units."""
-    peak = shapes.bump_height(count, smoothness, L) ** 2
-    energy = peak * shapes.mean_square(smoothness)
-    return energy, np.sqrt(n * energy / count + peak) / sigma
+def _hypercubes(n: int, smoothness: float, L: float, sigma: float) -> Hypercubes:
+    def signal(count: Any, height: Any) -> Any:
+        return height * np.sqrt(n * shapes.mean_square(smoothness) / count + 1) / sigma
 
-
-def _assouad_risk(count: Any, n: int, smoothness: float, L: float, sigma: float) -> Any:
-    energy, signal = _strength(count, n, smoothness, L, sigma)
-    return shapes.assouad_risk(energy, bounds.gaussian_error(2 * signal))
-
-
-@lru_cache(maxsize=1024)
-def _best_count(n: int, smoothness: float, L: float, sigma: float) -> int:
-    most = shapes.most_bumps(n, smoothness, L, sigma)
-    return shapes.best_count(lambda count: _assouad_risk(count, n, smoothness, L, sigma), most)
+    return Hypercubes(
+        smoothness,
+        shapes.most_bumps(n, smoothness, L, sigma),
+        tallest=lambda count: shapes.bump_height(count, smoothness, L),
+        signal=signal,
+        error=lambda count, height: bounds.gaussian_error(2 * signal(count, height)),
+        information=lambda count, height: count * signal(count, height) ** 2 / 2,
+    )
 
 
 TRUTHS = {draw.__name__: Truth(draw) for draw in (bumps, random_bumps, ramp)}

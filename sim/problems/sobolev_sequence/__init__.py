@@ -1,7 +1,7 @@
 """Estimate a sequence θ from y_j = θ_j + (σ/√n) z_j, j = 1, 2, ..., given that Σ j^(2s) θ_j² <= Q.
 
-The first `terms` coordinates are simulated; by default 4 times Pinsker's cutoff, and at least 16. The rest
-are estimated by 0, and their squared length is added to every loss, so the risk is that of the infinite model.
+The first `terms` coordinates are simulated: by default 4 times Pinsker's cutoff, and at least 16. The rest
+are estimated by 0. Their squared length is added to every loss, so the risk is that of the infinite model.
 
 Your own estimator receives n observations whose mean is y, of shape (n, terms); with
 `@sim.estimator(data="summary")` it receives y itself, of shape (terms,), which is far quicker. It returns
