@@ -107,7 +107,7 @@ def linear_utilities(
     if rival is not None:
         if not isinstance(rival, Gaussian) or len(rival.mean) != len(prior.mean):
             raise UsageError("the rival must be a Gaussian on the same coefficients as the prior")
-        found |= _gaussian_model_utilities(np.linalg.qr(rows, mode="r"), prior, rival)
+        found |= _gaussian_model_utilities(np.linalg.qr(rows).R, prior, rival)
     return found
 
 

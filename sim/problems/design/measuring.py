@@ -91,6 +91,20 @@ def draw_means_and_target(
     return Draw((means, own), own)
 
 
+def draw_raw_means_and_target(
+    rng: np.random.Generator,
+    size: int,
+    theta: np.ndarray,
+    design: str,
+    n: int,
+    sigma: float,
+    points: Points = None,
+) -> Draw:
+    """The means of all n observations, with the log likelihood of the θ that they came from."""
+    y, own, _ = draw_observations(rng, size, theta, design, n, sigma, points)
+    return Draw((summarise(y, design, points), own), own)
+
+
 def _width(design: str, degree: int, points: Points = None) -> int:
     return len(DESIGNS.get(design) or points or ()) + degree + 1
 
@@ -155,10 +169,9 @@ def log_ratio(estimate: ArrayLike, target: ArrayLike) -> np.ndarray:
 
 LOSS = Loss(log_ratio, "Estimated information gain (nats)")
 SAMPLERS = (Sampler(draw_means, _width), Sampler(draw_observations, _raw_width, "raw", "raw", summarise))
+_TELLING = (Sampler(draw_means_and_target, _width), Sampler(draw_raw_means_and_target, _raw_width, "raw"))
 ESTIMATORS = {
     "exact_evidence": Estimator(exact_evidence, "With the exact evidence"),
     "nested_upper": Estimator(nested_upper, "Nested, biased up"),
-    "nested_lower": Estimator(
-        nested_lower, "Nested, biased down", samplers=(Sampler(draw_means_and_target, _width),), oracle=True
-    ),
+    "nested_lower": Estimator(nested_lower, "Nested, biased down", samplers=_TELLING, oracle=True),
 }

@@ -16,7 +16,7 @@ def threshold(chance: float, cost: float = 1) -> float:
 def infer(
     data: np.ndarray, models: str, n: int, sigma: float, tau: float, rho: float, sum_only: bool = False
 ) -> np.ndarray:
-    """The log Bayes factor and each model's posterior mean, in three rows."""
+    """Each model's posterior mean and the log Bayes factor, in three rows."""
     from sim.problems.model_choice import loops
 
     summaries = kernels.arrays.frozen(data)
@@ -28,7 +28,8 @@ def infer(
 def _answers(inference: np.ndarray, chance: float, cost: float, average: bool) -> np.ndarray:
     from sim.problems.model_choice import loops
 
-    return loops.answers(inference, -threshold(chance), threshold(chance, cost), average).T
+    loops.answer(inference, -threshold(chance), threshold(chance, cost), average)
+    return inference.T
 
 
 def bayes(
@@ -54,7 +55,7 @@ def savage_dickey(
     """
     inference = infer(data, "normal", n, sigma, tau, rho)
     prior = info.Gaussian([0, 0], tau**2 * np.array([[1, rho], [rho, 1]]))
-    inference[0] = -info.savage_dickey(data, np.eye(2), prior, {1: 0}, sigma / math.sqrt(n))
+    inference[2] = -info.savage_dickey(data, np.eye(2), prior, {1: 0}, sigma / math.sqrt(n))
     return _answers(inference, chance, cost, average=True)
 
 

@@ -1,6 +1,7 @@
 """The family's compiled loops.
 
-An inference has a row for each of: the log Bayes factor, the posterior mean in model 0, and that in model 1.
+An inference has a row for each of: the posterior mean in model 0, that in model 1, and the log Bayes factor.
+The first two are overwritten to make an estimate or a target, since fresh memory costs more than sums.
 """
 
 import math
@@ -36,29 +37,30 @@ def normal_inference(means: np.ndarray, noise: float, prior: float, rho: float) 
     for row in range(len(means)):
         expected, seen = slope * means[row, 0], means[row, 1]
         surprise = seen - expected
-        out[0, row] = (expected * (seen + surprise) + kept * surprise * surprise) * (0.5 / noise) - occam
-        out[2, row] = expected + kept * surprise
+        out[2, row] = (expected * (seen + surprise) + kept * surprise * surprise) * (0.5 / noise) - occam
+        out[1, row] = expected + kept * surprise
     return out
 
 
 @compiled
 def counts(uniforms: np.ndarray, theta: np.ndarray) -> np.ndarray:
     """Poisson or geometric counts, by inversion."""
-    out, below = np.empty(uniforms.shape, np.int64), np.empty(_HEAD)
-    for row in range(len(out)):
+    size, n = uniforms.shape
+    out, below = np.empty((size, n), np.int64), np.empty(_HEAD)
+    for row in range(size):
         geometric, parameter = theta[row if len(theta) > 1 else 0]
         mass, total = parameter if geometric else math.exp(-parameter), 0.0
         for x in range(_HEAD):
             total += mass
             below[x] = total
             mass *= 1 - parameter if geometric else parameter / (x + 1)
-        for place in range(out.shape[1]):
+        for place in range(n):
             x = 0
             for step in range(_HEAD):
                 x += uniforms[row, place] >= below[step]
             out[row, place] = x
         log_failure = math.log1p(-parameter) if geometric else 0.0
-        for place in range(out.shape[1]):
+        for place in range(n):
             if out[row, place] < _HEAD:
                 continue
             if geometric:
@@ -97,23 +99,21 @@ def count_inference(summaries: np.ndarray, n: float, sum_only: bool) -> np.ndarr
     for row in range(len(summaries)):
         total, logs = summaries[row]
         if sum_only:
-            out[0, row] = total * decay - math.log1p(total * (total + 2 * n + 1) / (n * (n + 1)))
+            out[2, row] = total * decay - math.log1p(total * (total + 2 * n + 1) / (n * (n + 1)))
         elif total == 0:  # a tie, which rounding must not break
-            out[0, row] = 0
+            out[2, row] = 0
         else:
-            out[0, row] = logs + (total + 1) * log_next + log_factorial - math.lgamma(n + total + 2)
-        out[1, row], out[2, row] = math.exp(-(total + 1) * zero_decay), (n + 1) / (n + total + 2)
+            out[2, row] = logs + (total + 1) * log_next + log_factorial - math.lgamma(n + total + 2)
+        out[0, row], out[1, row] = math.exp(-(total + 1) * zero_decay), (n + 1) / (n + total + 2)
     return out
 
 
 @compiled
-def answers(inference: np.ndarray, log_odds: float, threshold: float, average: bool) -> np.ndarray:
-    """The choice, the estimate and the log Bayes factor, in rows. `log_odds` is the prior's."""
-    out = np.empty(inference.shape)
+def answer(inference: np.ndarray, log_odds: float, threshold: float, average: bool) -> None:
+    """Put the choice and the estimate in place of the means. `log_odds` is the prior's."""
     for place in range(inference.shape[1]):
-        log_factor, first, second = inference[0, place], inference[1, place], inference[2, place]
+        first, second, log_factor = inference[0, place], inference[1, place], inference[2, place]
         weight = chosen = 1.0 * (log_factor > threshold)
         if average:
             weight = 1 / (1 + math.exp(min(-log_factor - log_odds, 700.0)))
-        out[0, place], out[1, place], out[2, place] = chosen, first + weight * (second - first), log_factor
-    return out
+        inference[0, place], inference[1, place] = chosen, first + weight * (second - first)

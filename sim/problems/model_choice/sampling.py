@@ -80,9 +80,8 @@ def _target(
     theta: np.ndarray, summaries: np.ndarray, models: str, n: int, sigma: float, tau: float, rho: float
 ) -> np.ndarray:
     model, last = theta[:, 0], theta[:, -1]
-    target = np.empty((3, len(summaries)))
+    target = infer(summaries, models, n, sigma, tau, rho)
     target[0], target[1] = model, last if models == "normal" else np.where(model, last, np.exp(-last))
-    target[2] = infer(summaries, models, n, sigma, tau, rho)[0]
     return target.T
 
 
@@ -100,9 +99,9 @@ def draw_summaries(
     if models == "counts":
         data = summarise(_observations(rng, size, theta, models, n, sigma), models)
     else:
-        # Copied column by column, since NumPy is slow along short rows.
-        mean = np.column_stack([theta[:, 1], theta[:, 2]])
-        data = kernels.draws.normal(rng, size, mean, gaussian.standard_error(n, sigma))
+        data = kernels.draws.normal(rng, size, np.zeros((1, 2)), gaussian.standard_error(n, sigma))
+        for column in range(2):  # NumPy is slow along short rows
+            data[:, column] += theta[:, column + 1]
     return Draw(data, _target(theta, data, models, n, sigma, tau, rho))
 
 
@@ -122,7 +121,7 @@ def draw_observations(
 
 
 def _summary_width(models: str, n: int) -> int:
-    return 3 if models == "normal" else n + 3
+    return 12 + (n if models == "counts" else 0)  # the truth, summary, target and estimate
 
 
 def _raw_width(n: int) -> int:

@@ -14,13 +14,12 @@ def run(sweep, **keys):
 @pytest.mark.parametrize("sampling", ["summary", "raw"])
 def test_the_nested_estimators_bracket_the_exact_gain(sampling):
     sweep = {"design": ["centre_heavy", "six_levels"], "n": [3, 9], "inner": [4, 64], "sigma": 2, "tau": 1.5}
-    estimators = ["exact_evidence", "nested_upper", *(["nested_lower"] if sampling == "summary" else [])]
-    results = run(sweep, loss="log_ratio", estimators=estimators, sampling=sampling, replicates=10_000)
+    results = run(sweep, loss="log_ratio", sampling=sampling, replicates=10_000)
     assert "violated" not in set(results.checks.status)
     assert (results.checks.query("curve == 'exact'").status == "holds").sum() >= 4
     gains = results.theory.query("curve == 'exact'")[["design", "n", "value"]].drop_duplicates()
     risk = results.risk.merge(gains).eval("bias = risk - value")
-    for name, sign in [("nested_upper", 1), ("nested_lower", -1)][: len(estimators) - 1]:
+    for name, sign in [("nested_upper", 1), ("nested_lower", -1)]:
         rough, fine = (risk[(risk.estimator == name) & (risk.inner == inner)] for inner in (4, 64))
         assert len(rough) == len(fine) == 4
         assert (sign * rough.bias > 5 * rough.se).all()
@@ -74,6 +73,14 @@ def test_the_target_and_the_evidence_are_those_of_the_raw_data():
     assert evidence == pytest.approx(
         stats.multivariate_normal(cov=np.eye(7) / 4 + 2.25 * X @ X.T).logpdf(y) - null
     )
+
+
+def test_a_users_estimator_of_the_evidence_is_measured():
+    def evidence(y, n):  # of a constant, against pure noise
+        return (y.sum() ** 2 / (n + 1) - np.log(n + 1)) / 2
+
+    risk = run({"design": "ends", "n": 8, "degree": 0}, loss="log_ratio", estimators=[evidence]).risk.iloc[0]
+    assert abs(risk.risk - np.log(3)) < 4 * risk.se
 
 
 def test_the_gain_is_still_measured_at_a_billion_observations():

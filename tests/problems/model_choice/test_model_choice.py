@@ -91,7 +91,7 @@ def test_count_evidences_and_estimates_match_integration(x):
 
 def test_the_sum_is_sufficient_within_each_model_and_not_between_them():
     summaries = sampling.summarise(np.array([[2, 2, 2], [0, 0, 6]]), "counts")
-    log_factors, *means = estimators.infer(summaries, "counts", 3, 1, 1, 0)
+    *means, log_factors = estimators.infer(summaries, "counts", 3, 1, 1, 0)
     assert all(even == uneven for even, uneven in means)
     assert log_factors[0] < 0 < log_factors[1]
     by_sum = estimators.sum_only(summaries, 3, 0.5, 1)[:, 2]
