@@ -2,7 +2,7 @@
 title: The samples needed to test uniformity
 problem: uniformity_test
 sweep:
-  K: [64, 256, 1024, 4096]
+  K: [128, 256, 512, 2048]
   eps: [0.025, 0.05, 0.1]
 estimators: [collision, learn_then_compare]
 solve: {for: n, risk: 0.25, within: 0.02}
@@ -15,10 +15,14 @@ plots:
     xscale: log
     yscale: log
     curves: [le_cam, le_cam_mixture, asymptote]
+    ylabel: $n$ at which the two errors add up to 0.25
+    math: true
   - name: samples_against_eps
     table: thresholds
     x: eps
-    where: {K: 4096}
+    where: {K: 2048}
     xscale: log
     yscale: log
     curves: [le_cam, le_cam_mixture, asymptote]
+    ylabel: $n$ at which the two errors add up to 0.25
+    math: true

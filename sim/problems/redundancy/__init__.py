@@ -110,7 +110,9 @@ PROBLEM = Problem(
     estimators=ESTIMATORS,
     curves=CURVES,
     rates=(
-        Rate("(K - 1) * log(n)", "redundancy", ("jeffreys", "uniform", "plug_in"), requires=_few_draws),
+        # The constants in the logs are a vertex's, by Stirling's formula. Without them, K's exponent is off.
+        Rate("(K - 1) * log(2 * exp(1) * n / K)", "redundancy", ("jeffreys",), requires=_few_draws),
+        Rate("(K - 1) * log(exp(1) * n / K)", "redundancy", ("uniform", "plug_in"), requires=_few_draws),
         Rate("(K - 1) / n", "predictive_kl", ("jeffreys", "uniform"), requires=_few_draws),
     ),
     requires=truths.wrong_length,

@@ -21,7 +21,7 @@ def uniform(data: np.ndarray, K: int, n: int) -> np.ndarray:
 
 def mixture(data: np.ndarray, K: int, n: int, beta: float) -> np.ndarray:
     """The Bayes mixture under Dirichlet(beta). After m symbols, it predicts (N_i + beta)/(m + K beta)."""
-    return _codes(data, n, beta, math.lgamma(n + K * beta) - math.lgamma(K * beta) + K * math.lgamma(beta))
+    return _codes(data, n, beta, math.lgamma(n + K * beta) - math.lgamma(K * beta))
 
 
 def plug_in(data: np.ndarray, K: int, n: int) -> np.ndarray:

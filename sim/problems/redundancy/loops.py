@@ -47,5 +47,5 @@ def codes(counts: np.ndarray, n: int, beta: float, longest: float) -> np.ndarray
 
 @numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 def _saving(count: int, beta: float) -> float:
-    """log Γ(N + beta) for a mixture; beta = 0 stands for the empirical law, with N log N."""
-    return math.lgamma(count + beta) if beta else count * math.log(max(count, 1))
+    """log Γ(N + beta)/Γ(beta) for a mixture; beta = 0 stands for the empirical law, with N log N."""
+    return math.lgamma(count + beta) - math.lgamma(beta) if beta else count * math.log(max(count, 1))

@@ -74,7 +74,7 @@ def _no_exact_level(pair: Laws) -> str | None:
 
 @given_pair
 def _summary_width(pair: Laws) -> int:
-    return pair.width
+    return pair.width + 3  # with data this small, the score, the decision and the loss count too
 
 
 @given_pair
@@ -102,8 +102,8 @@ def _no_such_laws(
     if delta is None or p is not None or q is not None:
         return f"`laws: {laws}` takes delta, the difference of the means; p and q need `laws: finite`"
     if laws == "gaussian":
-        return gaussian.drowns_noise("delta", abs(delta), n, sigma)
-    return None if -1e-15 <= p0 + delta <= 1 + 1e-15 else f"p0 + delta = {p0 + delta:g} is not a probability"
+        return gaussian.drowns_noise("delta", delta, n, sigma)
+    return None if p0 + delta <= 1 + 1e-15 else f"p0 + delta = {p0 + delta:g} is not a probability"
 
 
 def _not_a_hypothesis(theta: np.ndarray) -> str | None:
@@ -127,7 +127,7 @@ PROBLEM = Problem(
             "the kind of the two laws", r"\mathrm{laws}", "word", choices=("gaussian", "bernoulli", "finite")
         ),
         "n": replace(gaussian.PARAMETERS["n"], at_most=1e12),
-        "delta": Parameter("the alternative's mean less the null's, for gaussian and bernoulli", r"\delta"),
+        "delta": Parameter("how far the mean rises, for gaussian and bernoulli", r"\delta", at_least=0),
         "sigma": gaussian.PARAMETERS["sigma"],
         "p0": Parameter("the null's chance of a 1, for bernoulli", "p_0", default=0.5, at_least=0, at_most=1),
         "p": Parameter("the null law, for finite", "p", "probabilities"),

@@ -16,8 +16,10 @@ def le_cam(pair: Laws) -> Value:
 
     It is exact, unless finite laws have too many outcomes; a convolution that errs downward then serves.
     """
-    lattice = isinstance(pair, FiniteLaws) and not pair.countable
-    overlap = pair.overlap() if lattice else sum(pair.errors(pair.even_odds))  # type: ignore[union-attr]
+    if isinstance(pair, FiniteLaws) and not pair.countable:
+        overlap = 2 * bounds.le_cam(bounds.Hypotheses(pair.laws), pair.n).value
+    else:
+        overlap = sum(pair.errors(pair.even_odds))
     return Value(overlap, {"tv": 1 - overlap}, testing.BOTH)
 
 
@@ -63,7 +65,7 @@ def bhattacharyya(pair: Laws) -> float:
 
 @given_pair
 def likelihood_ratio_errors(pair: Laws, truth: str | None = None) -> float | Absent:
-    """The tails of the likelihood ratio at 1. For Gaussians D = |δ|√n/σ apart, each error is Φ(-D/2)."""
+    """The tails of the likelihood ratio at 1. For Gaussians D = δ√n/σ apart, each error is Φ(-D/2)."""
     return testing.error_at(truth, pair.errors(pair.even_odds)) if pair.countable else Absent(UNCOUNTABLE)
 
 
@@ -71,7 +73,7 @@ def likelihood_ratio_errors(pair: Laws, truth: str | None = None) -> float | Abs
 def neyman_pearson_errors(pair: Laws, level: float, truth: str | None = None) -> float | Absent:
     """The type I error is the level, and the type II error is the least that any test of that level has.
 
-    Against the level, it is the ROC curve. For Gaussians D = |δ|√n/σ apart, it is Φ(Φ⁻¹(1 - level) - D).
+    Against the level, it is the ROC curve. For Gaussians D = δ√n/σ apart, it is Φ(Φ⁻¹(1 - level) - D).
     """
     if not pair.countable:
         return Absent(UNCOUNTABLE)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from sim import bounds, info, kernels
+from sim import info, kernels
 from sim.info.divergences import Pair
 from sim.problems import gaussian
 
@@ -40,8 +40,8 @@ class Gaussians:
     def __init__(self, n: int, delta: float, sigma: float) -> None:
         self.n, self.delta, self.sigma = n, delta, sigma
         self.noise = gaussian.standard_error(n, sigma)
-        self.distance = abs(delta) / self.noise
-        self.even_odds = Rule(abs(delta) / 2)
+        self.distance = delta / self.noise
+        self.even_odds = Rule(delta / 2)
 
     def summary(self, rng: np.random.Generator, size: int, theta: np.ndarray) -> np.ndarray:
         return kernels.draws.normal(rng, size, self.delta * theta[:, None], self.noise)[:, 0]
@@ -55,7 +55,7 @@ class Gaussians:
         return gaussian.summarise(data[:, :, None])[:, 0]
 
     def score(self, data: np.ndarray) -> np.ndarray:
-        return data if self.delta >= 0 else -data
+        return data
 
     def at_level(self, level: float) -> Rule:
         return Rule(-float(scipy.special.ndtri(level)) * self.noise)
@@ -131,9 +131,6 @@ class FiniteLaws:
         scores = _dot(counts, ratios)
         order = np.argsort(-scores)
         return scores[order], masses[0][order], masses[1][order]
-
-    def overlap(self) -> float:
-        return 2 * bounds.le_cam(bounds.Hypotheses(self.laws), self.n).value
 
     def divergences(self) -> Divergences:
         laws, swapped = self.laws, self.laws[::-1]
@@ -213,7 +210,7 @@ def pair_of(
     if laws == "gaussian":
         return Gaussians(n, float(delta), float(sigma))
     if laws == "bernoulli":
-        p1 = min(max(p0 + delta, 0.0), 1.0)
+        p1 = min(p0 + delta, 1.0)
         p, q = (1 - p0, p0), (1 - p1, p1)
     return (Coins if len(p) == 2 else FiniteLaws)(n, p, q)
 

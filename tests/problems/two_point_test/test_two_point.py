@@ -47,7 +47,7 @@ def test_finite_laws_against_all_sequences(p, q):
 
 
 def test_gaussian_constants():
-    at = {"laws": "gaussian", "n": 16, "delta": -0.25, "sigma": 2, "p0": 0.5}  # half a standard error apart
+    at = {"laws": "gaussian", "n": 16, "delta": 0.25, "sigma": 2, "p0": 0.5}  # half a standard error apart
     assert curves.le_cam(**at).value == pytest.approx(2 * stats.norm.cdf(-0.25))
     expected = [
         0.25,
@@ -81,7 +81,7 @@ def test_too_many_outcomes_leave_a_tight_bound():
 @pytest.mark.parametrize(
     "laws",
     [
-        {"laws": ["gaussian", "bernoulli"], "delta": [-0.2, 0.3]},
+        {"laws": ["gaussian", "bernoulli"], "delta": [0, 0.3]},
         {"laws": "finite", "p": [[0.2, 0.3, 0.5], [0, 0.4, 0.6]], "q": [0.5, 0.3, 0.2]},
     ],
 )
