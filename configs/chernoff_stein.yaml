@@ -12,7 +12,8 @@ plots:
   - name: exponent_against_n
     x: n
     y: -log(risk) / n
-    ylabel: -log(type II error) / n
+    ylabel: $-\log(\mathrm{type\ II\ error}) \,/\, n$
+    math: true
     series: [alpha]
     xscale: log
     yscale: linear

@@ -2,7 +2,7 @@
 title: The entropic central limit theorem
 problem: entropic_clt
 sweep:
-  law: [exponential, gamma, laplace, uniform, logistic, bimodal]
+  law: [gamma, exponential, laplace, uniform, logistic, bimodal]
   n: [1, 2, 3, 4, 5, 6, 8, 11, 16, 23, 32, 45, 64, 100]
 plots:
   - name: relative_entropy

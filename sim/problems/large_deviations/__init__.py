@@ -4,8 +4,8 @@ The observations are independent draws of a named `law`, or of `values` with pro
 `values` of the states of a stationary reversible Markov chain. States count from 0. For a lower tail, negate
 the values. The summary is the sample mean, and raw data have shape (n,). An estimate is one number.
 
-By default the draws are tilted towards x and weighted back. Probabilities below 1e-100 get no trusted
-interval, and those below 1e-280 are left out.
+By default the draws are tilted towards x and weighted back. A probability below 1e-100 is flagged and has
+no trusted interval; below 1e-308 its measurement underflows to 0. Curves below 1e-280 are absent.
 
 With `p0`, the study is of the best test of p0 against p at level `alpha` (the Chernoff-Stein lemma): the data
 come from p, the values are log(p0/p), and x is the test's critical value.
@@ -15,7 +15,7 @@ import numpy as np
 
 from sim.model import Defaults, Parameter, Problem, Truth, Use
 from sim.problems.grouped import grouped, objection
-from sim.problems.large_deviations import chain, sampling
+from sim.problems.large_deviations import sampling
 from sim.problems.large_deviations.curves import CURVES
 from sim.problems.large_deviations.events import READS, Vector, event_at, source_of
 from sim.problems.large_deviations.named import Normal, Poisson, Source
@@ -32,17 +32,15 @@ def _impossible(
     source: Source, n: int = 1, x: float | None = None, p0: Vector | None = None, alpha: float = 0.05
 ) -> str | None:
     low = event_at(source, n, x, p0, alpha).low
-    if isinstance(source, chain.Chain) and n * len(source.p) > chain.MOST_CELLS:
-        return (
-            f"a chain is run step by step, so n times its number of states is at most {chain.MOST_CELLS:.0e}"
-        )
+    if abs(low) > 2e50:  # not the parameter's range, which a search would take for its own
+        return "x must be within 1e50 of 0"
     if isinstance(source, Poisson) and n * max(source.mean, low) > 1e11:
         return "a Poisson total above 1e11 cannot be drawn accurately"
     if isinstance(source, Normal) and abs(source.mean) * n**0.5 > 1e8 * source.sigma:
         return (
             "mu is more than 1e8 standard errors from 0, where rounding hides the noise: subtract it from x"
         )
-    return None
+    return source.too_long(n, raw=False)
 
 
 def _not_the_law(theta: np.ndarray) -> str:
@@ -53,7 +51,7 @@ PROBLEM = Problem(
     summary="Tail probabilities of a mean, for independent draws and Markov chains, by exponential tilting",
     parameters={
         "n": Parameter("the number of observations", "n", "whole", at_least=1, at_most=1e9),
-        "x": Parameter("the threshold for the mean", "x", at_least=-1e50, at_most=1e50),
+        "x": Parameter("the threshold for the mean", "x"),
         "law": Parameter(
             "what is drawn; p implies finite, and transitions or flip a chain",
             r"\mathrm{law}",

@@ -6,15 +6,18 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from sim import kernels
 from sim.bounds.search import maximise
 from sim.errors import UsageError
 from sim.model import Absent
+from sim.problems.large_deviations import halving
 from sim.problems.large_deviations.finite import Finite
 
 Matrix = tuple[tuple[float, ...], ...]
 
 MOST_STATES = 100
-MOST_CELLS = 10**7  # steps times states
+_MOST_CELLS = 10**7  # steps times states
+_MOST_HALVED = 12  # states
 _ROUNDING = 1e-9
 
 
@@ -44,24 +47,45 @@ class Chain(Finite):
         return _tilt(self, n, min(x, max(self.values)) - self.top_gap / (2 * n))
 
     def log_mgf(self, n: int, t: float) -> float:
-        return _look_ahead(self, n, t)[1] + n * t * (max(self.values) - self.mean)
+        return float(_tables(self, n, t).log_total[0]) + n * t * (max(self.values) - self.mean)
 
     def draw(self, rng: np.random.Generator, size: int, n: int, t: float) -> np.ndarray:
-        path = np.empty((size, n))
+        path = np.empty((size, n), np.uint8)
         self._walk(rng, size, n, t, path)
-        return path
+        return np.array(self.values)[path]
 
     def draw_means(self, rng: np.random.Generator, size: int, n: int, t: float) -> np.ndarray:
-        return self._means(self._walk(rng, size, n, t, np.empty((0, 0))), n)
+        if self._halves(n):
+            return self._means(halving.visits(rng, size, n - 1, _tables(self, n, t)), n)
+        return self._means(self._walk(rng, size, n, t, np.empty((0, 0), np.uint8)), n)
 
     def width(self, n: int) -> float:
-        return len(self.p) + n / 256
+        return 4 * len(self.p) ** 2 if self._halves(n) else len(self.p) + n / 256
+
+    def too_long(self, n: int, raw: bool) -> str | None:
+        if n * len(self.p) <= _MOST_CELLS or (not raw and len(self.p) <= _MOST_HALVED):
+            return None
+        needs = "raw data" if raw else f"more than {_MOST_HALVED} states"
+        return (
+            f"with {needs}, a chain is run step by step, so n times its states is at most {_MOST_CELLS:.0e}"
+        )
+
+    def _halves(self, n: int) -> bool:
+        """Which of two exact methods is faster. A binomial takes about as long as twenty steps."""
+        states = len(self.p)
+        return states <= _MOST_HALVED and 20 * (states**3 - states) / 2 * n.bit_length() < n
 
     def _walk(self, rng: np.random.Generator, size: int, n: int, t: float, path: np.ndarray) -> np.ndarray:
         from sim.problems.large_deviations import loops
 
-        ahead = _look_ahead(self, n, t)[0]
-        return loops.walk(rng, size, np.array(self.p), self.transitions, ahead, np.array(self.values), path)
+        visits = np.zeros((size, len(self.p)), np.int32)
+        ahead = _look_ahead(self, n, t)
+        kernels.draws._advance(rng, loops.walk, np.array(self.p), self.transitions, ahead, visits, path)
+        return visits
+
+    def _doublings(self, n: int, t: np.ndarray) -> halving.Doublings:
+        ends = np.sqrt(self.p) * np.exp(-t[:, None] * self.drops / 2)
+        return halving.doublings(self._tilted_matrices(t), ends, n - 1)
 
     def _tilted_matrices(self, t: np.ndarray) -> np.ndarray:
         halves = np.exp(-t[:, None] * self.drops / 2)
@@ -82,31 +106,26 @@ class Chain(Finite):
 def _tilt(chain: Chain, n: int, x: float) -> float:
     """The saddle point of the sum of just n steps, which is far from the limit's if mixing is slow."""
     depth = max(chain.values) - x
-
-    def gain(t: np.ndarray) -> np.ndarray:
-        ends = np.sqrt(chain.p) * np.exp(-t[:, None] * chain.drops / 2)
-        power, log_power = chain._tilted_matrices(t), np.zeros(t.size)
-        vector, log_vector = ends[:, :, None], np.zeros(t.size)
-        for digit in reversed(f"{n - 1:b}"):
-            power, log_power = _scaled(power, log_power)
-            if digit == "1":
-                vector, log_vector = _scaled(power @ vector, log_vector + log_power)
-            power, log_power = power @ power, 2 * log_power
-        return -t * n * depth - log_vector - np.log(np.sum(ends * vector[:, :, 0], axis=1))
-
-    return maximise(gain, 1e-9 / chain.drops.max(), chain._steepest() / 4, log=True, points=9, rounds=7)[0]
+    return maximise(
+        lambda t: -t * n * depth - chain._doublings(n, t).log_total,
+        1e-9 / chain.drops.max(),
+        chain._steepest() / 4,
+        log=True,
+        points=9,
+        rounds=10,
+    )[0]
 
 
-def _scaled(matrices: np.ndarray, logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    largest = matrices.max(axis=(1, 2))
-    return matrices / largest[:, None, None], logs + np.log(largest)
+@lru_cache(maxsize=16)
+def _tables(chain: Chain, n: int, t: float) -> halving.Doublings:
+    return chain._doublings(n, np.array([t]))
 
 
 @lru_cache(maxsize=4)
-def _look_ahead(chain: Chain, n: int, t: float) -> tuple[np.ndarray, float]:
+def _look_ahead(chain: Chain, n: int, t: float) -> np.ndarray:
     from sim.problems.large_deviations import loops
 
-    return loops.look_ahead(np.array(chain.p), chain.transitions, np.exp(-t * chain.drops), n)
+    return loops.look_ahead(chain.transitions, np.exp(-t * chain.drops), n)
 
 
 def checked(transitions: Matrix) -> tuple[np.ndarray, np.ndarray]:
@@ -127,7 +146,7 @@ def checked(transitions: Matrix) -> tuple[np.ndarray, np.ndarray]:
     logs = {0: 0.0}
     reached = [0]
     for i in reached:
-        for j in sorted(set(np.flatnonzero(matrix[i])) - logs.keys()):
+        for j in sorted(set(np.flatnonzero(matrix[i]).tolist()) - logs.keys()):
             logs[j] = logs[i] + math.log(matrix[i, j]) - math.log(matrix[j, i])
             reached.append(j)
     for j in sorted(set(range(states)) - logs.keys()):
@@ -142,4 +161,6 @@ def checked(transitions: Matrix) -> tuple[np.ndarray, np.ndarray]:
             f"the chain is not reversible: a cycle through states {i} and {j} is "
             f"{flows[i, j] / flows[j, i]:.10g} times as likely one way round as the other"
         )
-    return matrix, law
+    flows = (flows + flows.T) / 2  # what rounding left of an imbalance would build up over n steps
+    law = flows.sum(axis=1)
+    return flows / law[:, None], law

@@ -11,14 +11,14 @@ from sim.problems.large_deviations.chain import Chain
 from sim.problems.large_deviations.events import Event, Vector, event_at, event_of, source_of
 from sim.problems.large_deviations.finite import Finite
 from sim.problems.large_deviations.named import Source
-from sim.problems.large_deviations.sampling import SMALLEST
 
 _TAIL, _TEST = "exceeds", "type_two_error"
-_UNDERFLOW = Absent(f"it is below {SMALLEST:g}")
+_SMALLEST = 1e-280  # floating point loses digits not far below
+_UNDERFLOW = Absent(f"it is below {_SMALLEST:g}")
 
 
 def _probability(log: float, **working: float) -> Value | Absent:
-    return Value(math.exp(log), working) if log == -math.inf or log > math.log(SMALLEST) else _UNDERFLOW
+    return Value(math.exp(log), working) if log == -math.inf or log > math.log(_SMALLEST) else _UNDERFLOW
 
 
 def _exponent(source: Source, x: float) -> float | Absent:
@@ -41,7 +41,7 @@ def exact(event: Event, loss: str) -> float | Absent:
     if isinstance(reached, Absent) or isinstance(passed, Absent):
         return reached if isinstance(reached, Absent) else passed
     value = min(share * reached + (1 - share) * passed, 1.0)
-    return value if value > SMALLEST else _UNDERFLOW
+    return value if value > _SMALLEST else _UNDERFLOW
 
 
 @grouped(event=event_of)

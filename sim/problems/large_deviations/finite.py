@@ -102,7 +102,10 @@ class Finite(Source):
     def _lattice_tail(self, n: int, x: float) -> float | Absent:
         heights = (np.array(self.values) - min(self.values)) / self.drops.max()
         for span in range(1, _FINEST_LATTICE + 1):
-            if np.abs(heights * span - np.round(heights * span)).max() <= 2e-15 * span:
+            if (
+                np.abs(heights - np.round(heights * span) / span).max() * self.drops.max()
+                <= self.slack(x) / 8
+            ):
                 break
         else:
             return Absent("the values do not lie on a lattice, and their sum takes too many values")

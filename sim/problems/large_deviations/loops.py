@@ -1,25 +1,16 @@
 """The compiled loops of a finite Markov chain."""
 
-import math
-
-import numba
 import numpy as np
 from numpy import uint64
 
-kernel = numba.njit(nogil=True, cache=True, error_model="numpy")
+from sim.kernels.stream import _uniform, kernel
 
 
 @kernel
-def look_ahead(
-    start: np.ndarray, transitions: np.ndarray, gains: np.ndarray, n: int
-) -> tuple[np.ndarray, float]:
-    """For each step and state, the expected product of the gains from there on, up to a factor a step.
-
-    Also the log of the expected product over the whole path.
-    """
-    states = start.size
+def look_ahead(transitions: np.ndarray, gains: np.ndarray, n: int) -> np.ndarray:
+    """For each step and state, the expected product of the gains from there on, up to a factor a step."""
+    states = gains.size
     ahead = np.empty((n, states))
-    product, doublings = 1.0, 0
     for step in range(n - 1, -1, -1):
         total = 0.0
         for state in range(states):
@@ -28,51 +19,44 @@ def look_ahead(
                 for following in range(states):
                     later += transitions[state, following] * ahead[step + 1, following]
             ahead[step, state] = gains[state] * later
-            total += start[state] * ahead[step, state]
+            total += ahead[step, state]
         for state in range(states):
             ahead[step, state] /= total
-        product, more = math.frexp(product * total)
-        doublings += more
-    return ahead, math.log(product) + doublings * math.log(2)
+    return ahead
 
 
 @kernel
 def walk(
-    rng: np.random.Generator,
-    size: int,
+    words: np.ndarray,
     start: np.ndarray,
     transitions: np.ndarray,
     ahead: np.ndarray,
-    values: np.ndarray,
+    visits: np.ndarray,
     path: np.ndarray,
-) -> np.ndarray:
-    """Run `size` tilted chains side by side, and count their visits. Fill `path` too, if it has rows."""
-    n, states = ahead.shape
-    padded = 2
-    while padded < states:
-        padded *= 2
-    cuts = np.ones((states, padded))
-    current, visits = np.zeros(size, uint64), np.zeros((size, states), np.int32)
-    for step in range(n):
+) -> None:
+    """Run tilted chains side by side, and count their visits. Fill `path` too, if it has rows."""
+    generator = words[0], words[1], words[2], words[3]
+    size, states = visits.shape
+    cuts, current = np.empty((states, states)), np.zeros(size, uint64)
+    for step in range(len(ahead)):
         for state in range(states):
             total = 0.0
             for following in range(states):
-                total += (transitions[state, following] if step else start[following]) * ahead[
-                    step, following
-                ]
+                chance = transitions[state, following] if step else start[following]
+                total += chance * ahead[step, following]
                 cuts[state, following] = total
             for following in range(states):
                 cuts[state, following] /= total
         for row in range(size):
-            u, last, found, half = rng.random(), current[row], uint64(0), uint64(padded // 2)
-            while half:
-                found += half * uint64(cuts[last, found + half - uint64(1)] <= u)
-                half >>= uint64(1)
+            u, generator = _uniform(generator)
+            last, found = current[row], uint64(0)
+            for following in range(states - 1):
+                found += uint64(cuts[last, following] <= u)
             current[row] = found
             visits[row, found] += 1
         for row in range(len(path)):
-            path[row, step] = values[current[row]]
-    return visits
+            path[row, step] = current[row]
+    words[0], words[1], words[2], words[3] = generator
 
 
 @kernel

@@ -52,6 +52,10 @@ class Source:
         """The work that one mean takes, in numbers held."""
         return 2
 
+    def too_long(self, n: int, raw: bool) -> str | None:
+        """Why n observations, or just their mean, cannot be drawn."""
+        return None
+
 
 @dataclass(frozen=True)
 class Normal(Source):
@@ -91,7 +95,7 @@ class Exponential(Source):
         return 1 - _lower_gamma(n, limit) if limit < n else float(scipy.special.gammaincc(n, limit))
 
     def tilt(self, n: int, x: float) -> float:
-        return 1 / self.mean - 1 / x
+        return 1 / self.mean - 1 / min(x, 1000 * self.mean)  # beyond it, the probability underflows
 
     def log_mgf(self, n: int, t: float) -> float:
         return -n * (math.log1p(-t * self.mean) + t * self.mean)

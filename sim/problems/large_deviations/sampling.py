@@ -5,13 +5,13 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sim.errors import UsageError
 from sim.losses import matched
 from sim.model import Draw, Estimator, Loss, Sampler
 from sim.problems.grouped import grouped
 from sim.problems.large_deviations.events import Event, Vector, event_of, source_of
 from sim.problems.large_deviations.named import Source
 
-SMALLEST = 1e-280  # floating point loses digits not far below
 _SMALLEST_WITH_INTERVAL = 1e-100  # a tally holds cubes
 
 
@@ -67,7 +67,10 @@ def _summary_width(source: Source, n: int) -> float:
     return source.width(n)
 
 
-def _raw_width(n: int) -> float:
+@grouped(source=source_of)
+def _raw_width(source: Source, n: int) -> float:
+    if reason := source.too_long(n, raw=True):
+        raise UsageError(reason)
     return n
 
 
@@ -77,16 +80,11 @@ def sample_mean(data: np.ndarray) -> np.ndarray:
 
 
 @grouped(event=event_of)
-def _out_of_range(event: Event) -> str | None:
-    if event.log_chernoff() < math.log(SMALLEST):
-        return f"the probability is 0 or below {SMALLEST:g}, and cannot be measured in floating point"
-    return None
-
-
-@grouped(event=event_of)
 def _too_small(event: Event) -> str | None:
     if event.log_chernoff() < math.log(_SMALLEST_WITH_INTERVAL):
-        return f"the probability is below {_SMALLEST_WITH_INTERVAL:g}, where no interval can be trusted"
+        return (
+            f"the probability is below {_SMALLEST_WITH_INTERVAL:g}, where no interval can be trusted, nor a 0"
+        )
     return None
 
 
@@ -119,7 +117,7 @@ SAMPLERS = (
     Sampler(draw_tilted_mean, _summary_width, "importance"),
     Sampler(draw_tilted_observations, _raw_width, "importance", "raw", summarise),
 )
-ESTIMATORS = {"sample_mean": Estimator(sample_mean, "Measured", requires=_out_of_range, caveat=_too_small)}
+ESTIMATORS = {"sample_mean": Estimator(sample_mean, "Measured", caveat=_too_small)}
 LOSSES = {
     "exceeds": Loss(exceeds, r"$P(\mathrm{mean} \geq x)$", binary=True, maximum=1.0),
     "type_two_error": Loss(type_two_error, "Type II error", maximum=1.0),
