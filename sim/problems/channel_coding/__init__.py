@@ -1,7 +1,7 @@
 """Send a message over a binary symmetric channel, which flips each bit with probability f.
 
 Each estimator is a code: an encoder and a decoder. The data are the received bits, and the target is the
-message; both are uint8 vectors. A replicate sends one block, or as many whole blocks as fit in `length`.
+message; both are 0/1 vectors. A replicate sends one block, or as many whole blocks as fit in `length`.
 Each code has a converse at its own rate. Where the sweep sets `rate`, the converse is for that rate, and only
 the codes that have it are run. Your own decoder gets the received word of the code that `code` names.
 """

@@ -93,7 +93,9 @@ def send_chosen(
     rate: float | None = None,
 ) -> Draw:
     """For your own decoder: the received word of the built-in code that `code` names."""
-    return _send(rng, size, theta, f, encoder(code, length, rate=rate))
+    received, messages, _ = _send(rng, size, theta, f, encoder(code, length, rate=rate))
+    # Signed, so that a decoder's 1 - 2 * word does not wrap around.
+    return Draw(received.view(np.int8), messages.view(np.int8))
 
 
 def repetition(data: np.ndarray, repeats: int | None = None, rate: float | None = None) -> np.ndarray:

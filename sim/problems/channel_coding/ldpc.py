@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-SHORTEST, USUAL, LONGEST = 100, 1000, 20_000
+SHORTEST, USUAL, LONGEST = 100, 1000, 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ def from_checks(checks: np.ndarray) -> Ldpc:
 
 
 def _graph(length: int, rng: np.random.Generator) -> np.ndarray:
-    """Each bit's three checks: a random matching, rewired until no two bits share two checks."""
+    """Each bit's three checks: a random matching, rewired until it has no cycle of length 2 or 4."""
     sockets = rng.permutation(3 * length) // 6
     checks_of = sockets.reshape(length, 3)
     while True:
@@ -71,7 +71,8 @@ def _graph(length: int, rng: np.random.Generator) -> np.ndarray:
         pairs = np.minimum(checks_of, following) * length + np.maximum(checks_of, following)
         faulty = np.ones(sockets.size, bool)
         faulty[np.unique(pairs, return_index=True)[1]] = False
-        if not faulty.any():  # a check met twice by one bit repeats a pair too
+        faulty |= (checks_of == following).ravel()
+        if not faulty.any():
             return checks_of
         for socket in np.flatnonzero(faulty):
             other = rng.integers(sockets.size)

@@ -17,19 +17,19 @@ _SHORT_OF_ONE = 1 - 2.0**-50
 @kernel
 def eliminate(rows: np.ndarray, pivots: np.ndarray) -> int:
     """Bring packed rows to echelon form over GF(2), in place. Write their pivots, and return the rank."""
-    rank = 0
-    for column in range(64 * rows.shape[1]):
+    rank, width = 0, rows.shape[1]
+    top = np.empty(width, np.uint64)  # a copy, so that the compiler sees no overlap and uses vector code
+    for column in range(64 * width):
         word, bit, found = column >> 6, uint64(1) << uint64(column & 63), False
         for row in range(rank, len(rows)):
-            if rows[row, word] & bit:
-                top, other = rows[rank, word:], rows[row, word:]
-                if found:
-                    for place in range(top.size):
-                        other[place] ^= top[place]
-                else:
-                    for place in range(top.size):
-                        top[place], other[place] = other[place], top[place]
-                    found = True
+            if rows[row, word] & bit and found:
+                for place in range(uint64(word), uint64(width)):
+                    rows[row, place] ^= top[place]
+            elif rows[row, word] & bit:
+                for place in range(uint64(word), uint64(width)):
+                    top[place] = rows[row, place]
+                    rows[row, place], rows[rank, place] = rows[rank, place], top[place]
+                found = True
         if found:
             pivots[rank] = column
             rank += 1

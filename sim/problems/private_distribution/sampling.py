@@ -57,7 +57,7 @@ def subset_counts(
     if w == 1:
         return response_counts(rng, size, theta, n, alpha)
     # Both ways are exact, so this rough comparison of their costs affects only the speed.
-    if n * w > 15 * K * min(w + 1, 4 * math.sqrt(w)):
+    if n * w > 12 * K * min(w + 1, 4 * math.sqrt(w)):
         return Draw(counts_by_symbol(rng, size, theta, n, alpha, w), theta)
     return Draw(_tally_subsets(rng, np.zeros((size, 1, K), np.int64), theta, n, alpha, w)[:, 0], theta)
 
@@ -117,7 +117,7 @@ def counts_by_symbol(
 def summarise(data: np.ndarray, K: int) -> np.ndarray:
     if data.ndim == 2:
         return distribution_learning.summarise(data, K)
-    return np.einsum("rnk->rk", data, dtype=np.min_scalar_type(data.shape[1])).astype(np.int64)
+    return np.einsum("rnk->rk", data.view(np.uint8), dtype=np.min_scalar_type(data.shape[1])).astype(np.int64)
 
 
 _DRAWS = {
@@ -140,7 +140,9 @@ def chosen_reports(
     """For your own estimator: the n reports of `mechanism`."""
     if mechanism == "none":
         return distribution_learning.draw_symbols(rng, size, theta, n)
-    return _DRAWS[mechanism][1](rng, size, theta, n, alpha)
+    reports = _DRAWS[mechanism][1](rng, size, theta, n, alpha).data
+    # Bits are signed, so that an estimator's 2 * reports - 1 does not wrap around.
+    return Draw(reports.view(np.int8) if reports.ndim == 3 else reports, theta)
 
 
 def _counts_width(K: int) -> int:

@@ -73,5 +73,5 @@ CURVES = (
     Curve("bayes_plain", "lower", plain, _SQUARED, "Plain data processing"),
     Curve("exact", "exact", exact, _SQUARED, "Exact", _BOTH, ANY_POINT),
     Curve("upper", "upper", upper, _SQUARED, "Upper bound", _BOTH),
-    Curve("asymptote", "asymptote", asymptote, _SQUARED, r"$1/(n \tanh^2(\alpha/2))$"),
+    Curve("asymptote", "asymptote", asymptote, _SQUARED, r"$1/(n\,\tanh^2(\alpha/2))$"),
 )

@@ -26,7 +26,10 @@ def _mean_of_draws(rng: Generator, size: int, theta: np.ndarray, n: int) -> np.n
 def _draws(rng: Generator, size: int, theta: np.ndarray, n: int) -> np.ndarray:
     low, high, chance = theta.T[:, :, None]
     highs = coin_flips(rng, (size, n), chance.item()) if len(theta) == 1 else rng.random((size, n)) < chance
-    return low + (high - low) * highs
+    values = highs.astype(float)
+    values *= high - low
+    values += low
+    return values
 
 
 def _law_of_bit(theta: np.ndarray, alpha: float) -> np.ndarray:
@@ -90,7 +93,7 @@ def one_bit(data: np.ndarray, alpha: float, project: bool) -> np.ndarray:
 
 
 def summarise(data: np.ndarray) -> np.ndarray:
-    return data.mean(axis=1)
+    return np.einsum("ij->i", data) / data.shape[1]
 
 
 def _mean_width() -> int:

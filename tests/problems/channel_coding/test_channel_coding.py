@@ -207,7 +207,7 @@ def test_only_random_messages_expose_a_decoder_that_favours_zero():
         ({"repeats": 3, "rate": 0.2}, "repetition", "rate 1/repeats"),
         ({"rate": 0.5}, "hamming", "its rate is 4/7"),
         ({"length": 6}, "hamming", "shorter than one block"),
-        ({"length": 10**6}, "ldpc", "from 100 to 20,000"),
+        ({"length": 10**6}, "ldpc", "from 100 to 50,000"),
         ({"length": 1001}, "ldpc", "even"),
         ({"code": "hamming", "rate": 0.5}, lambda word: word[:4], "does not apply"),
     ],
