@@ -1,6 +1,7 @@
 """The errors that users see as a plain message, with no traceback."""
 
 import difflib
+import functools
 import os
 import traceback
 from collections.abc import Iterable
@@ -39,8 +40,8 @@ def unknown(what: str, name: str, valid: Iterable[str]) -> str:
 def users_traceback(error: BaseException) -> str:
     """The traceback without this package's frames, unless the fault lies in them."""
     report = traceback.TracebackException.from_exception(error)
-    own = str(Path(__file__).parent) + os.sep
-    examples = own + "experiments"
+    own = str(Path(__file__).parent) + os.sep, functools.__file__
+    examples = own[0] + "experiments"
     theirs = [f for f in report.stack if not f.filename.startswith(own) or f.filename.startswith(examples)]
     if not theirs and isinstance(error, ResultError):
         return str(error)

@@ -76,7 +76,7 @@ class Tally:
         mean, squares, cubes, nonzero, ones = (
             kernels.tallies.moments(losses) if losses.size else (0.0, 0.0, 0.0, 0, 0)
         )
-        largest = kernels.tallies.largest(losses, _NOTHING, TAIL)
+        largest = kernels.tallies.largest(losses, TAIL)
         histogram = Sketch.pooled(np.ones(losses.size, np.int64), losses, losses) if sketch else None
         return cls(
             losses.size,
@@ -113,7 +113,7 @@ class Tally:
             + later.cubes
             + step * (a * b * (a - b) / total**2) * step * step
             + 3 * step * (a * later.squares - b * self.squares) / total,
-            largest=kernels.tallies.largest(later.largest, self.largest, TAIL),
+            largest=np.sort(np.concatenate([self.largest, later.largest]))[: -TAIL - 1 : -1],
             groups=self.groups + later.groups,
             sketch=sketch,
             failure=self.failure or later.failure,

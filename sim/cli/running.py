@@ -62,7 +62,7 @@ def run(
         print(f"\nStopped; the results are incomplete. {kept}", file=sys.stderr)
         raise typer.Exit(1) from None
     except RunError as error:
-        raise RunError(f"{error}.\n{kept}") from None
+        raise RunError(f"{str(error).rstrip('.')}.\n{kept}") from None
     print(result.summary)
     print(f"Files in {out}: {', '.join(result.files)}")
     raise typer.Exit(result.status)

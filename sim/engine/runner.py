@@ -13,7 +13,7 @@ from sim.engine.store import Store, key_of
 from sim.engine.tasks import Done, Piece
 from sim.errors import RunError
 from sim.tally import EMPTY, Failure, Tally
-from sim.work import Job, Request
+from sim.work import Job, Request, has_plugins
 
 _COMMIT_SECONDS = 0.5
 _MOST_QUEUED = 2000  # pieces; further jobs wait, so that memory does not grow with the grid
@@ -152,6 +152,8 @@ class Runner:
         active, number = item.owner
         request = active.requests[number]
         for place, blocks in zip(item.places, done.blocks, strict=True):
+            if has_plugins(request.cell, [request.measures[place]]):
+                self._store.rests_on(active.keys[number][place], done.files)
             for block in blocks:
                 self._store.put(active.keys[number][place], block)
                 if block.tally.failure:

@@ -4,13 +4,14 @@ import hashlib
 import sqlite3
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from sim.engine.identity import product_digest
+from sim.engine.reads import stamp
 from sim.engine.schedule import Block
 from sim.errors import RunError, UsageError
 from sim.tally import GROUPS, Failure, Sketch, Tally
@@ -51,6 +52,11 @@ class Store:
             (key, start, stop, tally.failed, _checksum(key, start, stop, blob), blob),
         )
 
+    def rests_on(self, key: bytes, files: Iterable[tuple[str, str]]) -> None:
+        self._connection.executemany(
+            "INSERT OR IGNORE INTO reads VALUES (?, ?, ?)", ((*file, key) for file in files)
+        )
+
     def commit(self) -> None:
         self._connection.commit()
 
@@ -64,6 +70,7 @@ def opened(path: Path | None, fresh: bool = False) -> Iterator[Store]:
         _prepare(connection, path)
         # A failure may have had a passing cause, and its traceback must be shown again: it is never reused.
         connection.execute("DELETE FROM blocks" if fresh else "DELETE FROM blocks WHERE failed > 0")
+        _forget_what_read_changed_files(connection)
         connection.commit()
         yield Store(connection)
     except sqlite3.OperationalError as error:
@@ -95,6 +102,9 @@ def _prepare(connection: sqlite3.Connection, path: Path | None) -> None:
             "CREATE TABLE blocks (key BLOB, start INTEGER, stop INTEGER, failed INTEGER, checksum INTEGER,"
             " tally BLOB, PRIMARY KEY (key, start, stop))"
         )
+        connection.execute(
+            "CREATE TABLE reads (path TEXT, stamp TEXT, key BLOB, PRIMARY KEY (path, stamp, key))"
+        )
     elif pragma("application_id") != _APPLICATION_ID:
         raise sqlite3.DatabaseError("it is not a minimax-sim store")
     elif (found := int(pragma("user_version"))) > FORMAT:
@@ -104,6 +114,14 @@ def _prepare(connection: sqlite3.Connection, path: Path | None) -> None:
         )
     elif (verdict := pragma("quick_check(1)")) != "ok":
         raise sqlite3.DatabaseError(str(verdict).splitlines()[-1])
+
+
+def _forget_what_read_changed_files(connection: sqlite3.Connection) -> None:
+    for file in connection.execute("SELECT DISTINCT path, stamp FROM reads").fetchall():
+        if stamp(file[0]) != file[1]:
+            readers = "FROM reads WHERE path = ? AND stamp = ?"
+            connection.execute(f"DELETE FROM blocks WHERE key IN (SELECT key {readers})", file)
+            connection.execute(f"DELETE {readers}", file)
 
 
 def _checksum(key: bytes, start: int, stop: int, blob: bytes) -> int:

@@ -4,11 +4,12 @@ import pickle
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import nullcontext
 from typing import NamedTuple
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
+from sim.engine import reads
 from sim.engine.chunks import Simulation
 from sim.engine.identity import product_digest
 from sim.engine.schedule import Block, push
@@ -38,10 +39,14 @@ class Done(NamedTuple):
     blocks: list[list[Block]]
     reached: int
     seconds: float
+    files: tuple[tuple[str, str], ...] = ()  # that plug-ins read, with their stamps
 
 
 def run_task(pieces: Sequence[Piece]) -> list[Done]:
     """Work through the pieces, in order, until they or the time run out."""
+    # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it would hand each
+    # batch's arrays back to the system, and fault them in again.
+    np.empty(2**21)
     deadline = time.perf_counter() + TASK_SECONDS
     done = []
     for piece in pieces:
@@ -81,5 +86,9 @@ def run_pickled_task(version: str, digest: str, pickled: bytes) -> list[Done]:
     require_same_product(version, digest)
     pieces = pickle.loads(pickled)
     threadpool_limits(1)
-    with _plugin_lock if any(has_plugins(piece.cell, piece.measures) for piece in pieces) else nullcontext():
+    if not any(has_plugins(piece.cell, piece.measures) for piece in pieces):
         return run_task(pieces)
+    with _plugin_lock, reads.watching() as stamps:
+        done = run_task(pieces)
+        files = tuple(stamps.items())
+    return [each._replace(files=files) for each in done]

@@ -23,10 +23,9 @@ def moments(losses: np.ndarray) -> tuple[float, float, float, int, int]:
 
 
 @numba.njit(nogil=True, cache=True)
-def largest(losses: np.ndarray, kept: np.ndarray, count: int) -> np.ndarray:
-    """The `count` largest of `losses` and `kept`. Both `kept` and the result are in falling order."""
-    top = np.full(min(count, kept.size + losses.size), -np.inf)
-    top[: kept.size] = kept
+def largest(losses: np.ndarray, count: int) -> np.ndarray:
+    """The `count` largest losses, in falling order."""
+    top = np.full(min(count, losses.size), -np.inf)
     floor = top[-1] if top.size else np.inf
     for index in range(losses.size):
         loss = losses[index]

@@ -189,7 +189,7 @@ class GuardedLoss:
             return self._numbers(loss(estimates.copy(), targets), count)
         try:
             return loss(estimates, targets)
-        except ShapeError as error:
+        except (ShapeError, TypeError) as error:
             raise ShapeError(
                 f"{self.estimator} returned an estimate that {self.name} cannot use: {error}"
             ) from None

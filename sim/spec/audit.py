@@ -59,6 +59,8 @@ def hidden(study: Study, revealed: Collection[str]) -> set[str]:
     public = set(SIZES) | (study.shared - names)
     users = (study.catalogue.plugin, *(truth.part for truth in study.truths if not truth.use))
     names.update(name for part in users if part for name in part.reads)
+    if study.setup and names & study.prepared:
+        names.update(study.setup.part.reads)
     if study.document.spec.worst_case:
         names.update(study.searched)
     return study.following(names - public - set(revealed)) - public - set(revealed)
@@ -92,7 +94,7 @@ def drawn_with(study: Study, truth: Chosen) -> set[str]:
     """The entries that the data at a truth depend on, whatever the estimator."""
     samplers = [study.sources[e.label].draw for e in study.estimators if not e.record.samplers]
     names = names_read(truth, *samplers)
-    if study.setup and names & study.names - study.swept - study.constants.keys():
+    if study.setup and names & study.prepared:
         names.update(study.setup.part.reads)
     return names | (study.shared & {name for source in study.sources.values() for name in source.draw.reads})
 
@@ -168,7 +170,7 @@ def plots(study: Study) -> list[Plot]:
     roles = {*entries, *_ROLES}
     for index, plot in enumerate(study.document.spec.plots or ()):
         spellings = {
-            "x": lambda text: formula_of(text, entries).text,
+            "x": lambda text: text if text in _ROLES else formula_of(text, entries).text,
             "y": lambda text: formula_of(text, {*entries, *_PLOTTED}).text,
             "series": lambda names: [named("entry", name, roles) for name in names],
             "panels": lambda names: [named("entry", name, roles) for name in names],

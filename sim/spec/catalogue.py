@@ -113,7 +113,9 @@ class Catalogue:
             part = replace(part, random=part.function.takes_rng)  # type: ignore[attr-defined]
             return Chosen(name or part.name, "", Truth(part.function), part)
         if self.plugin:
-            return Chosen(name or use or DEFAULT_TRUTH, "", Truth(_nothing), None)
+            if use not in (None, DEFAULT_TRUTH):
+                raise UsageError(f"{self.name} has no named truths. Write {{name: {use}, ARGUMENT: VALUE}}.")
+            return Chosen(name or DEFAULT_TRUTH, "", Truth(_nothing), None)
         use, record = self._builtin("truth", use, self.problem.truths)
         return Chosen(name or use, use, record, part_of(use, record.draw))
 
@@ -190,6 +192,10 @@ def _users_problem(part: Part) -> Problem:
     function, marks = part.code.function, _marks(part)
     if marks.batched and "size" not in inspect.signature(function).parameters:
         raise UsageError(f"{part.name} is batched, so it must name `size`, the number of replicates")
+    if not marks.batched and "size" in inspect.signature(function).parameters:
+        raise UsageError(
+            f"{part.name} names `size`, which is kept for a batch's length. Call the sample size `n`."
+        )
     sizes = [name for name in SIZES if name in part.reads]
     width = marks.width
     if not callable(width):

@@ -127,13 +127,13 @@ class Rows:
         fine = not plugin.function.batched if plugin else source.record.sampling != study.sampling
         key = f"{study.document.spec.seed} {stream} {truth_call and truth_call.key} {sampler.key} {fine}"
 
-        assert estimator.part
         scored = at_truth.plus(self._options(loss, base))
+        assert estimator.part
         statistic = study.document.spec.statistic
         measure = Measure(
             name=estimator.part.name,
             view=source.view.bind(drawn) if source.view else None,
-            estimator=estimator.part.bind(base.plus(visible).plus(of_estimator)),
+            estimator=self._bound(estimator, base.plus(visible).plus(of_estimator)),
             loss=self._guarded(loss, estimator).bind(scored),
             squared=statistic == "rms",
             sketch=statistic not in ("mean", "rms"),
@@ -145,6 +145,16 @@ class Rows:
         doubt = caveat and caveat(at_truth.plus({**of_estimator, "loss": loss.use, "truth": truth.use}))
         cell = Cell(key, truth_call, sampler, width, fine)
         return Row(point, truth, estimator, loss, stream, cell, measure, maximum or math.inf, doubt or "")
+
+    def _bound(self, estimator: Chosen, scope: Scope) -> Call:
+        assert estimator.part
+        try:
+            return estimator.part.bind(scope)
+        except Missing as missing:
+            if estimator.use or missing.name in self.study.problem.parameters:
+                raise
+            advice = "Set it in the sweep or as an option. Observations come as one argument, even a tuple."
+            raise self.study.document.error(estimator.where, f"{missing}. {advice}") from None
 
     def _guard(self, loss: Chosen, estimator: Chosen) -> Part:
         assert loss.part

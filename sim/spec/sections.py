@@ -89,6 +89,8 @@ class Choice(Section):
 
 def _with_use(choice: Choice) -> Choice:
     if choice.use is None:
+        if any(name.endswith(".py") for name in choice.options):
+            raise Fault("write file.py:function with no space after the colon")
         raise Fault("`use` is missing: write a name alone, or {use: NAME, OPTION: value}")
     return choice
 

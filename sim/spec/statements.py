@@ -67,6 +67,8 @@ def curves_of(study: "Study") -> list[StudyCurve]:
     own: list[StudyCurve] = []
     for index, entry in enumerate(listing or ()):
         with blamed(study.document, ("theory", index)):
+            if is_plugin(entry):
+                raise UsageError(f"give your own curve as {{name: NAME, kind: lower, value: {entry}}}")
             if isinstance(entry, str):
                 wanted |= curves_named(entry, {curve.name for curve in study.problem.curves})
             else:

@@ -46,9 +46,8 @@ class Study:
             if parameter.default is not None
         }
         self.setup = setup and Setup(document, setup, self.swept | self.constants.keys())
-        self.names = {*self.swept, *self.constants}
-        if self.setup:
-            self.names |= self.scope(self.trial(self.grid.points[0])).aliases.keys()
+        self.prepared = set(self.scope(self.trial(self.grid.points[0])).aliases if self.setup else ())
+        self.names = {*self.swept, *self.constants, *self.prepared}
 
         self.defaults = defaults = problem.defaults(self.swept)
         self.combine = spec.combine or defaults.combine

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections import deque
 from typing import Any
 
 _SECONDS_BEFORE_BAR = 0.3
@@ -23,18 +24,22 @@ class Progress:
 
     def _start(self) -> None:
         self._began = self._printed = time.monotonic()
-        self._first: tuple[float, float] | None = None  # the time left is reckoned from here, after start-up
+        self._history: deque[tuple[float, float]] = deque()
 
     def update(self, done: float, total: float) -> None:
         now = time.monotonic()
         if self._quiet or total <= 0:
             return
-        if self._first is None and done:
-            self._first = now, done
+        # The pace is taken over the later half of the run so far, which leaves start-up out.
+        history = self._history
+        if done and (not history or now - history[-1][0] > (now - self._began) / 50):
+            history.append((now, done))
+        while len(history) > 1 and history[1][0] < (self._began + now) / 2:
+            history.popleft()
         share = min(done / total, 1.0)
         left = "estimating the time left"
-        if self._first and done > self._first[1]:
-            left = f"about {duration((now - self._first[0]) * (total - done) / (done - self._first[1]))} left"
+        if history and now - history[0][0] > 0.5 and done > history[0][1]:
+            left = f"about {duration((now - history[0][0]) * (total - done) / (done - history[0][1]))} left"
         if sys.stderr.isatty():
             if now - self._began > _SECONDS_BEFORE_BAR:
                 self._draw(share, left)

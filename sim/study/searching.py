@@ -27,6 +27,7 @@ from sim.work import Job, Request
 
 # Without `between`, a size that is drawn one observation at a time is searched no further than this.
 LARGEST_RAW_SIZE = 1_000_000
+_NO_LIMIT = 1e12
 _TYPICAL_THRESHOLD_COST = 100_000  # replicates
 _TYPICAL_EXTREMUM_COST = 15  # times the final measurement
 
@@ -128,7 +129,9 @@ def _range(plan: Plan, site: Site) -> tuple[float, float]:
     if parameter is None:
         return 0.0, math.inf
     low = max(parameter.at_least, parameter.above + study.is_whole(name))
-    return low, min(parameter.at_most, parameter.below - study.is_whole(name))
+    high = min(parameter.at_most, parameter.below - study.is_whole(name))
+    # A limit that is there only against overflow says nothing about where to look.
+    return low if low > -_NO_LIMIT else -math.inf, high if high < _NO_LIMIT else math.inf
 
 
 def _inverted_curves(plan: Plan, site: Site) -> list[Entry]:

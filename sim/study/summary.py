@@ -50,7 +50,10 @@ def summary(plan: Plan, tables: Mapping[str, Rows], complete: bool) -> str:
         )
     if failed := [row for row in measured if row["failed"]]:
         lines.append(f"FAILED: {_count(len(failed), 'row')} had replicates that failed, and got no verdict")
-        lines += _some(f"{place(row)}: {row['failed']:,} of {row['replicates']:,}" for row in failed)
+        lines += _some(
+            f"{place(row)}, truth {row['truth']}: {row['failed']:,} of {row['replicates']:,}"
+            for row in failed
+        )
     checks = tables["checks"]
     lines.append(
         f"Checks: {_counted(checks, 'status', ('holds', 'violated', 'untested')) or 'no curve applies'}"

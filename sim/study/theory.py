@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from sim.analysis.inversion import invert
 from sim.errors import SpecError, UsageError, users_traceback
 from sim.model import Absent, Value
@@ -133,6 +135,8 @@ def _label(choice: Chosen | None) -> str:
 def _as_value(result: Any) -> Value | Absent:
     if isinstance(result, Absent):
         return result
+    if result is not None and not isinstance(result, Value) and np.ndim(result):
+        raise UsageError(f"it must return one number, not shape {np.shape(result)}")
     if result is None or math.isnan(float(result)):
         return Absent("it has no value here")
     if isinstance(result, Value):

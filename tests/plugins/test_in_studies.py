@@ -274,3 +274,16 @@ def test_changed_closure_is_recomputed(tmp_path):
         for v in (0, 1)
     ]
     assert risks == [4, 1]
+
+
+def test_changed_data_file_is_recomputed(write, tmp_path):
+    value = write("value.txt", "0")
+    spec = OWN | {"estimators": [lambda x: float(value.read_text())], "replicates": 20}
+
+    def run():
+        result = sim.run(spec, out=tmp_path / "out", plots=False)
+        return result.manifest["simulated"], result.risk["risk"][0]
+
+    assert [run(), run()] == [(20, 4), (0, 4)]
+    write("value.txt", "1")
+    assert run() == (20, 1)

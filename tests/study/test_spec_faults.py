@@ -12,6 +12,7 @@ PLUGIN = """
     def sly(x, twice): return twice / 2
     def by_norm(x, norm=1.0): return x[0]
     def backwards(rng, x): return x[0]
+    def halve(twice): return {"theta": twice / 2}
     def broken(n): return 1 / 0
 """
 OWN = "problem: est.py:model\nsweep: {n: 5, theta: 1}\n"
@@ -56,6 +57,14 @@ OWN = "problem: est.py:model\nsweep: {n: 5, theta: 1}\n"
         (OWN.replace("1}", "1, twice: 2 * theta}") + "estimators: est.py:sly", 3, "known: [twice]"),
         (OWN + "estimators: est.py:men", 3, "Did you mean 'mean'"),
         (OWN + "estimators: est.py:mean\ntruth: {name: a, teta: 1}", 4, "Did you mean 'theta'"),
+        (OWN + "estimators: est.py:mean\ntruth: [zero, flat]", 4, "no named truths"),
+        (OWN + "estimators:\n- est.py: mean", 4, "no space"),
+        (OWN + "estimators: est.py:sly", 3, "Observations come as one argument"),
+        (
+            "problem: est.py:model\nsweep: {n: 5, twice: 1}\nsetup: est.py:halve\nestimators: est.py:sly",
+            4,
+            "known",
+        ),
         (OWN, 1, "needs `estimators`"),
     ],
 )

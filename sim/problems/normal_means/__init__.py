@@ -73,7 +73,10 @@ PROBLEM = Problem(
         "factor": Parameter("what linear_shrinkage multiplies the sample mean by", "c", at_least=0),
     },
     defaults=_defaults,
-    losses={"squared_error": Loss(losses.squared_error, r"$\mathbb{E}\,\|\hat\theta-\theta\|^2$")},
+    losses={
+        "squared_error": Loss(losses.squared_error, r"$\mathbb{E}\,\|\hat\theta-\theta\|^2$"),
+        "absolute_error": Loss(losses.absolute_error, r"$\mathbb{E}\,\|\hat\theta-\theta\|_1$"),
+    },
     truths=TRUTHS,
     samplers=(
         Sampler(draw_mean, gaussian.summary_width),

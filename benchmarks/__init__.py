@@ -1,0 +1,1 @@
+"""Speed and scale, as ratios measured in one run. `python -m benchmarks --help` lists the suites."""

@@ -1,0 +1,32 @@
+import argparse
+import platform
+import tempfile
+from pathlib import Path
+
+from benchmarks import plugins, scale, startup, studies
+
+SUITES = {
+    "main": studies.main,
+    "sizes": studies.sizes,
+    "raw": studies.raw,
+    "cores": studies.cores,
+    "plugins": plugins.plugins,
+    "startup": startup.quick,
+    "first-run": startup.first_run,
+    "scale": scale.scale,
+    "curves": scale.curves,
+    "simdesign": studies.simdesign,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Print the benchmark tables, as Markdown.")
+    parser.add_argument(
+        "suites", nargs="*", metavar="SUITE", help=f"some of {', '.join(SUITES)}; by default all"
+    )
+    chosen = parser.parse_args().suites or list(SUITES)
+    if unknown := set(chosen) - SUITES.keys():
+        parser.error(f"unknown suite {min(unknown)}")
+    print(f"{platform.machine()}, Python {platform.python_version()}")
+    for name in chosen:
+        with tempfile.TemporaryDirectory() as folder:
+            SUITES[name](Path(folder))
