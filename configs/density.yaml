@@ -1,4 +1,4 @@
-# A kernel corrected at the ends attains n^(-2s/(2s+1)); a histogram does so only up to s = 1, a plain kernel never.
+# A kernel corrected at the ends attains n^(-2s/(2s+1)); a histogram only up to s = 1, and a plain kernel never.
 title: Estimating a Hölder density
 problem: density
 sweep:

@@ -6,7 +6,8 @@ constant L. The density need not vanish at the ends. The loss is the integral of
 Your own estimator receives the draws, of shape (n,). It returns its values at `np.linspace(0, 1, m)`, for an
 m >= 2 of its choice, and is scored as the broken line through them: take ten or more points to a bandwidth.
 Or it returns a piecewise polynomial, as Legendre coefficients on equal pieces, of shape (pieces, terms): a
-histogram is `heights[:, None]`. Truths and targets have that second form.
+histogram is `heights[:, None]`. Truths and targets have that second form; your own truth must have the
+shape of `bumps`, which is (2 count (k + 1), k + 1).
 """
 
 import numpy as np

@@ -44,8 +44,9 @@ def draw_observations(rng: np.random.Generator, size: int, theta: np.ndarray, n:
     # No Legendre polynomial exceeds 1. The margin leaves the rejection step some mass even if f is flat.
     level, swing = theta[..., 0], np.abs(theta[..., 1:]).sum(axis=2)
     floor, ceiling = max(float((level - swing).min()) - 1e-6, 0.0), float((level + swing).max())
+    powers = theta @ np.linalg.inv(pieces.from_powers(theta.shape[2])).T
     points = rng.random((size, n))
-    loops.reshape_uniforms(rng, points, kernels.arrays.frozen(theta), floor, ceiling)
+    loops.reshape_uniforms(rng, points, kernels.arrays.frozen(powers), floor, ceiling)
     return Draw(points, theta)
 
 

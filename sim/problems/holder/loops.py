@@ -32,23 +32,24 @@ def counts(points: np.ndarray, cells: int) -> np.ndarray:
 def reshape_uniforms(
     rng: np.random.Generator, points: np.ndarray, densities: np.ndarray, floor: float, ceiling: float
 ) -> None:
-    """Turn uniform points into draws: a share `floor` stays uniform, and the rest come by rejection."""
+    """Turn uniform points into draws: a share `floor` stays uniform, and the rest come by rejection.
+
+    Each piece of a density is given by its coefficients of 1, t, t², ... No branch depends on a draw.
+    """
     laws, pieces, terms = densities.shape
-    stretch = 1 / floor
+    stretch, places = 1 / floor, np.empty(points.shape[1], np.uint64)
     for row in range(len(points)):
-        law = row if laws > 1 else 0
+        law, waiting = row if laws > 1 else 0, np.uint64(0)
         for place in range(points.shape[1]):
-            if points[row, place] < floor:
-                points[row, place] *= stretch
-                continue
-            while True:
-                x = rng.random()
-                piece = min(int(x * pieces), pieces - 1)
-                t = 2 * (x * pieces - piece) - 1
-                height, before, legendre = 0.0, 0.0, 1.0
-                for k in range(terms):
-                    height += densities[law, piece, k] * legendre
-                    before, legendre = legendre, ((2 * k + 1) * t * legendre - k * before) / (k + 1)
-                if floor + (ceiling - floor) * rng.random() < height:
-                    break
-            points[row, place] = x
+            places[waiting] = place
+            waiting += np.uint64(points[row, place] >= floor)
+            points[row, place] *= stretch
+        done = np.uint64(0)
+        while done < waiting:
+            x, level = rng.random(), floor + (ceiling - floor) * rng.random()
+            piece = min(int(x * pieces), pieces - 1)
+            t, height = 2 * (x * pieces - piece) - 1, 0.0
+            for k in range(terms):
+                height = height * t + densities[law, np.uint64(piece), np.uint64(terms - 1 - k)]
+            points[row, places[done]] = x
+            done += np.uint64(level < height)

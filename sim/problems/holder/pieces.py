@@ -43,6 +43,12 @@ def gauss(nodes: int) -> tuple[np.ndarray, np.ndarray]:
     return t, (legendre.legvander(t, nodes - 1) * weights[:, None] * (np.arange(nodes) + 0.5)).T
 
 
+def from_powers(terms: int) -> np.ndarray:
+    """The matrix that takes coefficients of 1, t, t², ... to Legendre coefficients."""
+    t, analysis = gauss(terms)
+    return analysis @ np.vander(t, increasing=True)
+
+
 def nodes_of(pieces: int, nodes: int) -> np.ndarray:
     """Where in [0, 1] the nodes of each piece lie: (pieces, nodes)."""
     return (np.arange(pieces)[:, None] + (gauss(nodes)[0] + 1) / 2) / pieces

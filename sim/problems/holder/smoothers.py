@@ -145,9 +145,8 @@ def _bin_fits(cells: Cells, bins: int, degree: int) -> tuple[Band]:
     index = starts[:, None] + np.arange(taps)
     inside = (firsts[:-1, None] <= index) & (index < firsts[1:, None])
     left, right = (2 * (edges[each] * bins - np.arange(bins)[:, None]) - 1 for each in (index, index + 1))
-    t, analysis = pieces.gauss(degree + 1)
-    from_powers = analysis @ np.vander(t, increasing=True)
-    return (Band(starts, from_powers @ _least_squares(cells, left, right, 0.5 / bins, inside, degree)),)
+    fits = _least_squares(cells, left, right, 0.5 / bins, inside, degree)
+    return (Band(starts, pieces.from_powers(degree + 1) @ fits),)
 
 
 def _windows(cells: Cells, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

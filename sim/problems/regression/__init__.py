@@ -6,7 +6,8 @@ constant L. Nothing is assumed at the ends of the interval. The loss is the inte
 Your own estimator receives the pair (x, y), each of shape (n,). It returns its values at
 `np.linspace(0, 1, m)`, for an m >= 2 of its choice, and is scored as the broken line through them: take ten
 or more points to a bandwidth. Or it returns a piecewise polynomial, as Legendre coefficients on equal pieces,
-of shape (pieces, terms). Truths and targets have that second form.
+of shape (pieces, terms). Truths and targets have that second form; your own truth must have the shape of
+`bumps`, which is (count (k + 1), k + 1).
 """
 
 import numpy as np

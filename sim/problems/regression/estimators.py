@@ -59,10 +59,9 @@ def draw_means(
     smoother: Smoother, rng: np.random.Generator, size: int, theta: np.ndarray, sigma: float
 ) -> Draw:
     """The mean response in each cell."""
-    cells = smoother.cells
-    means = kernels.draws.standard_normal(rng, (size, cells.number))
-    means *= sigma / np.sqrt(np.diff(cells.cuts))
-    means += cells.means(theta)
+    errors = sigma / np.sqrt(np.diff(smoother.cells.cuts))
+    means = kernels.draws.normal(rng, size, smoother.cells.means(theta) / errors, 1.0)
+    means *= errors
     return Draw(means, theta)
 
 

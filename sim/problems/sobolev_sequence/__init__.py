@@ -5,7 +5,8 @@ are estimated by 0. Their squared length is added to every loss, so the risk is 
 
 Your own estimator receives n observations whose mean is y, of shape (n, terms); with
 `@sim.estimator(data="summary")` it receives y itself, of shape (terms,), which is far quicker. It returns
-an estimate of shape (terms,). A truth or a target has one more entry: the length of the rest of θ.
+a vector of at most `terms` coordinates, and the others count as 0.
+A truth or a target has one more entry: the length of the rest of θ.
 """
 
 import math
@@ -34,8 +35,12 @@ def draw_observations(rng: np.random.Generator, size: int, theta: np.ndarray, n:
 
 
 def squared_error(estimate: ArrayLike, target: np.ndarray) -> np.ndarray:
-    """The sum of the squared errors of the simulated coordinates, plus the squared length of the rest."""
-    return losses.squared_error(estimate, target[:, :-1]) + target[:, -1] ** 2
+    """The sum of all the squared errors. An estimate gives up to `terms` coordinates, and the rest are 0."""
+    estimate = np.asarray(estimate)
+    terms = target.shape[1] - 1
+    given = min(estimate.shape[1], terms) if estimate.ndim == 2 and estimate.size else terms
+    head, tail = np.split(target, [given], axis=1)
+    return losses.squared_error(estimate, head) + np.einsum("ij,ij->i", tail, tail)
 
 
 def _width(n: int, smoothness: float, Q: float, sigma: float, terms: int | None = None) -> int:

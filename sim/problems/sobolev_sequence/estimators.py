@@ -17,14 +17,16 @@ def pinsker(
 ) -> np.ndarray:
     """(1 - (j/c)^s)_+ y_j. The default `cutoff` c makes it the best linear rule on the ellipsoid."""
     cutoff = _pinsker_cutoff(n, smoothness, Q, sigma, cutoff)
-    return data * ellipsoid.pinsker_weights(data.shape[1], smoothness, cutoff)
+    head = data[:, : math.ceil(cutoff)]
+    return head * ellipsoid.pinsker_weights(head.shape[1], smoothness, cutoff)
 
 
 def projection(
     data: np.ndarray, n: int, smoothness: float, Q: float, sigma: float, cutoff: float | None = None
 ) -> np.ndarray:
     """y_j up to j = `cutoff`, then 0. The default has the least worst-case risk."""
-    return data * (np.arange(data.shape[1]) < _kept(n, smoothness, Q, sigma, cutoff)).astype(float)
+    kept = _kept(n, smoothness, Q, sigma, cutoff)
+    return data[:, :kept] if kept else np.zeros((len(data), 1))
 
 
 def block_james_stein(data: np.ndarray, n: int, sigma: float) -> np.ndarray:
@@ -87,7 +89,8 @@ def linear_risk(
     rule, unseen = (pinsker, _pinsker_unseen) if estimator == "pinsker" else (projection, _projection_unseen)
     if reason := unseen(n, smoothness, Q, sigma, len(theta) - 1, cutoff):
         return Absent(reason)
-    weights = np.append(rule(np.ones((1, len(theta) - 1)), n, smoothness, Q, sigma, cutoff), 0)
+    (weights,) = rule(np.ones((1, len(theta) - 1)), n, smoothness, Q, sigma, cutoff)
+    weights = np.pad(weights, (0, len(theta) - len(weights)))
     return float(np.sum(((1 - weights) * theta) ** 2) + sigma**2 / n * weights @ weights)
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import sim
 from sim import bounds
+from sim.errors import ShapeError
 from sim.problems.sobolev_sequence import PROBLEM, ellipsoid, estimators, lower_bounds, truths
 
 
@@ -118,3 +119,9 @@ def test_a_users_estimator_returns_the_simulated_coordinates():
     spec = {"sweep": {"n": 9, "smoothness": 1, "terms": 5}, "truth": "power_law", "replicates": 50}
     risk = run(estimators=chosen, sampling="raw", **spec).risk
     assert risk.risk[0] == pytest.approx(risk.risk[1])
+
+
+@pytest.mark.parametrize("shape", [(2,), (2, 0), (2, 5), (2, 4, 1)])
+def test_an_estimate_of_another_shape_is_refused(shape):
+    with pytest.raises(ShapeError):
+        PROBLEM.losses["squared_error"].loss(np.zeros(shape), np.ones((1, 5)))
