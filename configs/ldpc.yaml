@@ -8,8 +8,7 @@ sweep:
   f: [0.05, 0.06, 0.065, 0.07, 0.075, 0.078, 0.081, 0.0839, 0.0841, 0.087, 0.09, 0.1, 0.11, 0.1101, 0.13]
 estimators: [ldpc]
 loss: [block_error, bit_error]
-precision: 0.05
-replicates: 1200
+replicates: 600
 seed: 1
 plots:
   - name: block_error
