@@ -71,6 +71,12 @@ def arrange(selection: Selection, plot: Plot, manifest: Manifest) -> Layout:
         for name in rows.varying(both, dict.fromkeys([*axes, *manifest["axes"]]))
         if name in selection.entries and name not in asked + along + idle and not _tied(both, along[0], name)
     ]
+    for chosen in (panels, series):  # an entry that is paired with the chosen ones goes with them
+        settings = len(both[chosen].drop_duplicates()) if chosen else 0
+        paired = [name for name in rest if len(both[[*chosen, name]].drop_duplicates()) == settings]
+        chosen += paired
+        asked += paired
+        rest = [name for name in rest if name not in paired]
     roles = [role for role in ROLES if len(rows.levels(both[role])) > 1 and role not in asked + along]
     if "loss" in roles:
         panels.append(roles.pop(0))

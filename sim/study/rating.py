@@ -1,12 +1,15 @@
 """Gathering the worst case at each point, for the verdict on a claimed rate."""
 
+import ast
 from collections.abc import Hashable, Iterator
 from typing import Any
 
 from sim.analysis.paths import Observation
 from sim.analysis.rates import judge_rate
 from sim.errors import UsageError
+from sim.formula import Formula
 from sim.results import SUM, WORST_CASE
+from sim.spec.catalogue import SIZES
 from sim.spec.statements import Claim
 from sim.spec.study import Study
 from sim.study.sites import Measurement, Site, worst_of
@@ -35,9 +38,16 @@ def rate_rows(study: Study, sites: list[Site]) -> Iterator[dict[str, Any]]:
             )
             side = "" if claim.side == "equal" else claim.side.replace("_", " ") + " "
             labels = {"loss": claim.loss, "truth": truth, "estimator": estimator}
-            yield from (
-                fit.fixed | fit._asdict() | labels | {"claim": side + claim.formula.text} for fit in fits
-            )
+            labels["claim"] = side + claim.formula.text
+            orders = _in_exponents(claim.formula) - {*SIZES, *claim.limit}
+            yield from (fit.fixed | fit._asdict() | labels for fit in fits if fit.variable not in orders)
+
+
+def _in_exponents(formula: Formula) -> set[str]:
+    """Names such as a smoothness, which pick the rate and do not tend to a limit in it."""
+    powers = (node for node in ast.walk(formula.tree) if isinstance(getattr(node, "op", None), ast.Pow))
+    exponents = (power.right for power in powers if isinstance(power, ast.BinOp))
+    return {node.id for exponent in exponents for node in ast.walk(exponent) if isinstance(node, ast.Name)}
 
 
 def _judged(study: Study, claim: Claim, by_truth: dict[str, Measurement]) -> list[Measurement]:

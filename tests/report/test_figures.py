@@ -359,3 +359,14 @@ def test_mathematics_in_labels_is_by_request(rates):
     assert figures.plot(rates, xlabel=r"$\mu$", math=True).axes[0].get_xlabel() == r"$\mu$"
     with pytest.raises(UsageError, match="cannot typeset"):
         figures.plot(rates, xlabel=r"$\frac$", math=True)
+
+
+def test_entry_paired_with_the_panels_drops_no_panel(study):
+    risk = [
+        {"s": s, "L": 10 * s, "n": n, "estimator": estimator, "risk": 1 / n}
+        for s in (1, 2)
+        for n in (10, 100, 1000)
+        for estimator in "abc"
+    ]
+    figure = figures.plot(study(["s", "L", "n"], risk=risk), x="n", panels="s")
+    assert sum(ax.has_data() for ax in figure.axes) == 2

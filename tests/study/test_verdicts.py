@@ -111,3 +111,9 @@ def test_importance_sampling_serves_a_users_estimator():
     risk = sim.run(spec | {"estimators": ["argmax", lambda x: x.mean(axis=0).argmax()]}).risk
     assert np.all(abs(risk["risk"] - stats.norm.sf(7)) < 4.5 * risk["se"])
     assert np.all(risk["se"] < 0.1 * risk["risk"])
+
+
+def test_smoothness_is_not_an_axis_of_the_rate():
+    sweep = {"smoothness": [0.5, 1, 2], "n": [1000, 10_000, 100_000]}
+    spec = {"problem": "sobolev_sequence", "sweep": sweep, "estimators": "pinsker", "replicates": 500}
+    assert set(verdicts(spec)) == {"n"}
