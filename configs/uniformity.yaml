@@ -2,10 +2,10 @@
 title: The samples needed to test uniformity
 problem: uniformity_test
 sweep:
-  K: [128, 256, 512, 2048]
-  eps: [0.025, 0.05, 0.1]
+  - {K: [64, 256, 1024, 4096], eps: 0.1}
+  - {K: 256, eps: [0.0125, 0.025, 0.05, 0.1]}
 estimators: [collision, learn_then_compare]
-solve: {for: n, risk: 0.25, within: 0.02}
+solve: {for: n, risk: 0.25, within: 0.03}
 seed: 1
 plots:
   - name: samples_against_K
@@ -20,7 +20,7 @@ plots:
   - name: samples_against_eps
     table: thresholds
     x: eps
-    where: {K: 2048}
+    where: {K: 256}
     xscale: log
     yscale: log
     curves: [le_cam, le_cam_mixture, asymptote]
