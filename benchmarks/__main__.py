@@ -3,7 +3,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import plugins, scale, startup, studies
+from benchmarks import ldpc_decoder, plugins, privacy, scale, startup, studies
 
 SUITES = {
     "main": studies.main,
@@ -15,6 +15,8 @@ SUITES = {
     "first-run": startup.first_run,
     "scale": scale.scale,
     "curves": scale.curves,
+    "privacy": lambda folder: privacy.main(),
+    "ldpc": lambda folder: ldpc_decoder.main(),
     "simdesign": studies.simdesign,
 }
 

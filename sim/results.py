@@ -48,9 +48,11 @@ SUM = "sum"
 
 
 class CurveEntry(TypedDict):
-    label: str
-    kind: str
+    name: str  # shared by a method's forms for different losses and estimators
+    label: str  # "" where the user gave the name
     statement: str
+    losses: list[str]
+    estimators: list[str]  # empty for a curve about the whole class
 
 
 class AbsentEntry(TypedDict):
@@ -85,7 +87,7 @@ class Manifest(TypedDict):
     losses: dict[str, str]  # axis labels; "" for a user's loss
     truths: list[str]  # the spec's or the hard cases; other truths in the tables are the bounds' priors
     estimators: dict[str, str]  # legend labels, in the spec's order; "" where the user gave the name
-    curves: dict[str, CurveEntry]  # the label is "" where the user gave the name
+    curves: list[CurveEntry]
     absent: list[AbsentEntry]
     claims: list[ClaimEntry]
     failures: list[str]

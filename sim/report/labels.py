@@ -118,9 +118,16 @@ def setting(name: str, one: Any, manifest: Manifest) -> str:
     return f"truth: {literal(one)}" if name == "truth" else f"{axis(name, manifest)} = {value(one)}"
 
 
-def curve(name: str, manifest: Manifest) -> str:
-    entry = manifest["curves"].get(name)
-    return entry["label"] if entry and entry["label"] else literal(name)
+def curve(name: str, manifest: Manifest, loss: str = "", estimator: str = "") -> str:
+    """A curve's label, or its name where the label would differ between losses or estimators."""
+    found = {
+        entry["label"]
+        for entry in manifest["curves"]
+        if entry["name"] == name
+        and (not loss or loss in entry["losses"])
+        and (not estimator or estimator in (entry["estimators"] or [estimator]))
+    }
+    return (found.pop() if len(found) == 1 else "") or literal(name)
 
 
 def statistic(manifest: Manifest) -> str:

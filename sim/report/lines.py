@@ -36,7 +36,7 @@ def draw(chart: Chart, axes: Sequence[Axes], unit: float) -> Pens:
         if chart.categories:
             _name_categories(ax, chart.categories)
         _shade(ax, panel.curves, pens, falls)
-        for row, line in _lines(own, [*pens.groups, "kind", "estimator", "curve"]):
+        for row, line in _curve_lines(own, pens.groups):
             _curve(ax, line, row, pens, unit, steps=bool(chart.categories))
         lines = list(_lines(panel.points, [*pens.groups, "estimator"]))
         # Where estimators agree, later markers are smaller, so that none hides another.
@@ -65,6 +65,17 @@ def draw(chart: Chart, axes: Sequence[Axes], unit: float) -> Pens:
 def _lines(frame: pd.DataFrame, keys: list[str]) -> Iterator[tuple[Row, pd.DataFrame]]:
     for values, line in frame.groupby(keys, dropna=False, sort=False):
         yield dict(zip(keys, values, strict=True)), line.sort_values("@x", kind="stable")
+
+
+def _curve_lines(curves: pd.DataFrame, groups: list[str]) -> Iterator[tuple[Row, pd.DataFrame]]:
+    """A curve that is the same in every series is drawn once, and in no series' colour."""
+    for row, curve in _lines(curves, ["kind", "estimator", "curve", "loss"]):
+        lines = list(_lines(curve, groups)) if groups else [({}, curve)]
+        places = [line[["@x", "@y"]].to_numpy(float) for _, line in lines]
+        alike = (each.shape == places[0].shape and np.allclose(each, places[0], atol=0) for each in places)
+        if len(lines) > 1 and all(alike):
+            lines = [(dict.fromkeys(groups, np.nan), lines[0][1])]
+        yield from ((row | setting, line) for setting, line in lines)
 
 
 def _coincide(ax: Axes, lines: list[pd.DataFrame]) -> bool:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from sim.errors import UsageError
 from sim.report import defaults, digits, figures, labels, rows
-from sim.results import Results
+from sim.results import CurveEntry, Results
 
 MOST_ROWS, MOST_NOTEBOOK_ROWS, MOST_WORKINGS = 200, 12, 6
 TITLES = {
@@ -201,13 +201,18 @@ def _curves(results: Results) -> list[dict[str, Any]]:
         some = some.drop(columns=["curve", "kind"])
         some = some.join(working.rename(columns={key: f"{key} (working)" for key in some}))
         listing = _listing(some, "theory", MOST_WORKINGS)
-        entry = results.manifest["curves"].get(name)
+        forms = [entry for entry in results.manifest["curves"] if entry["name"] == name]
         found.append(
             {
                 "name": name,
                 "kind": KINDS[curve["kind"].iloc[0]],
-                "statement": entry["statement"].split("\n\n") if entry else [],
+                "statement": [text for form in forms for text in _stated(form, len(forms) > 1)],
                 "working": Listing(listing.heads, listing.numeric, listing.rows, len(curve), listing.file),
             }
         )
     return found
+
+
+def _stated(curve: CurveEntry, one_of_several: bool) -> list[str]:
+    about = f"For {', '.join([*curve['estimators'], *curve['losses']])}: " if one_of_several else ""
+    return (about + curve["statement"]).split("\n\n")

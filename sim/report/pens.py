@@ -118,7 +118,7 @@ class Pens:
         if row["curve"] == BEST:
             bound = f"Best {row['kind']} bound"
             return {"lower": "Necessary", "upper": "Sufficient"}[row["kind"]] if self.solved else bound
-        label = labels.curve(row["curve"], self.manifest)
+        label = labels.curve(row["curve"], self.manifest, row.get("loss", ""), row["estimator"])
         if row["estimator"] and not self.measured:
             return f"{label}, {labels.setting('estimator', row['estimator'], self.manifest)}"
         if row["kind"] == "exact" and row["estimator"] and self.several:

@@ -36,7 +36,9 @@ def select(results: Results, plot: Plot) -> Selection:
     curves = theory[(theory["parameter"] != "") == (table == "thresholds")]
     curves = curves.reindex(columns=[*entries, *ROLES, "curve", "kind", "value"]).astype({"value": float})
 
-    rows.require("curve", plot.curves or [], [*curves["curve"], *results.manifest["curves"]])
+    rows.require(
+        "curve", plot.curves or [], [*curves["curve"], *(each["name"] for each in results.manifest["curves"])]
+    )
     named = {"loss": plot.loss and [plot.loss], "truth": plot.truth, "estimator": plot.estimators}
     for role, names in named.items():
         rows.require(role, names or [], [*points[role].unique(), *curves[role].unique()])

@@ -51,6 +51,8 @@ class Study:
 
         self.defaults = defaults = problem.defaults(self.swept)
         self.combine = spec.combine or defaults.combine
+        # Whether a curve that names no truth is about the sum over the truths, as in a test of hypotheses.
+        self.class_curves_add = (self.combine if catalogue.plugin else defaults.combine) == "sum"
         self.sampling = spec.sampling or defaults.sampling
         self.priors = defaults.priors and truths is None and not self.searched
         usual = SEARCH_BUDGET if spec.solve else PRECISION_CAP if spec.precision else defaults.replicates

@@ -72,8 +72,6 @@ class _Checker:
             for estimator in study.estimators
             if estimator.record.oracle or audit.peeked(study, estimator, secrets)
         }
-        native = study.combine if study.catalogue.plugin else study.defaults.combine
-        self._class_curves_add = native == "sum"
         self._has_native_sum = study.combine == "sum" and (
             bool(study.catalogue.plugin) or study.document.spec.truth is None
         )
@@ -98,7 +96,7 @@ class _Checker:
         elif not is_floor:
             if not (entry.estimator or entry.curve.where):
                 return
-            if not self._class_curves_add:
+            if not self._study.class_curves_add:
                 yield from (_tested(entry, each) for label, each in group.items() if label != SUM)
             elif self._has_native_sum and SUM in group:
                 yield _tested(entry, group[SUM])
@@ -127,7 +125,7 @@ class _Checker:
     def _against_worst_case(
         self, entry: Entry, group: Mapping[str, Measurement], entries: list[Entry]
     ) -> Finding:
-        if self._class_curves_add and SUM in group:
+        if self._study.class_curves_add and SUM in group:
             truth, parts = SUM, [group[SUM]]
         else:
             truth, parts = WORST_CASE, [each for label, each in group.items() if label != SUM] or [group[SUM]]
@@ -143,7 +141,7 @@ class _Checker:
                     return finding._replace(status="violated", note=note)
                 if other.curve.kind == "exact" and worst.trusted:
                     return finding._replace(status="holds", note=f"by the curve {other.curve.name}")
-        sums_unlike_things = parts[0].truth == SUM and not self._class_curves_add
+        sums_unlike_things = parts[0].truth == SUM and not self._study.class_curves_add
         if (
             worst.trusted
             and not sums_unlike_things

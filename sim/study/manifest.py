@@ -4,7 +4,7 @@ import platform
 from importlib.metadata import version
 from typing import Any
 
-from sim.results import FORMAT, Manifest
+from sim.results import FORMAT, CurveEntry, Manifest
 from sim.spec import audit
 from sim.spec.catalogue import Chosen
 from sim.study.plan import Plan
@@ -46,7 +46,16 @@ def manifest(
         losses={loss.label: loss.record.label for loss in study.losses},
         truths=[truth.label for truth in study.truths],
         estimators={estimator.label: _legend_label(estimator, plan) for estimator in study.estimators},
-        curves={c.name: {"label": c.label, "kind": c.kind, "statement": c.statement} for c in shown},
+        curves=[
+            CurveEntry(
+                name=c.name,
+                label=c.label,
+                statement=c.statement,
+                losses=[*c.losses],
+                estimators=[*c.estimators],
+            )
+            for c in shown
+        ],
         absent=[
             {"name": name, "reason": reason, "points": points}
             for name, reason, points in plan.theory.absences()[:_MOST_ABSENCES]

@@ -144,9 +144,13 @@ class Plan:
         for each in site.measurements:
             if each.estimate and each.estimate.replicates:
                 row = each.rows[0]
-                truth = row.truth if each.truth != SUM else None
-                for pair in dict.fromkeys([(None, row.estimator), (truth, None), (truth, row.estimator)]):
-                    entries = self.theory.entries(each.point, row.loss, *pair) if any(pair) else ()
+                pairs: list[tuple[Chosen | None, Chosen | None]] = []
+                if self.study.class_curves_add == (each.truth == SUM):
+                    pairs.append((None, row.estimator))
+                if each.truth != SUM:
+                    pairs += [(row.truth, None), (row.truth, row.estimator)]
+                for pair in pairs:
+                    entries = self.theory.entries(each.point, row.loss, *pair)
                     site.entries += [
                         e._replace(truth=each.truth, estimator=row.estimator.label) for e in entries
                     ]

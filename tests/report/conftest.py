@@ -35,7 +35,7 @@ def build_results(axes, spec=None, **parts):
             "spec": {"seed": 7, "statistic": "mean"} | (spec or {}),
             "spec_text": "problem: toy",
         },
-        **{"axes": axes, "formulas": {}, "constants": {}, "searched": [], "symbols": {}, "curves": {}},
+        **{"axes": axes, "formulas": {}, "constants": {}, "searched": [], "symbols": {}, "curves": []},
         **{"absent": [], "claims": [], "failures": [], "versions": {"minimax-sim": "1.0"}, "plugins": {}},
         **{"timings": {}, "tables": list(tables), "truths": ["hard"]},
         "losses": dict.fromkeys((row["loss"] for row in measured), ""),

@@ -29,7 +29,15 @@ def results(study):
         spec_text=f"title: {MARKUP}",
         failures=[f"ValueError: {MARKUP}"],
         absent=[{"name": "assouad", "reason": "needs even K", "points": 2}],
-        curves={"fano": {"label": "Fano", "kind": "lower", "statement": "At least 1 - I / log M."}},
+        curves=[
+            {
+                "name": "fano",
+                "label": "Fano",
+                "statement": "At least 1 - I / log M.",
+                "losses": ["error"],
+                "estimators": [],
+            }
+        ],
         risk=[{"n": n, "estimator": MARKUP, "risk": 1 / n, "failed": int(n == 5)} for n in range(1, 251)],
         theory=[{"n": 1, "curve": "fano", "kind": "lower", "value": 0.5, "working": '{"M": 4321}'}],
         checks=[

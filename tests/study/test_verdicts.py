@@ -117,3 +117,11 @@ def test_smoothness_is_not_an_axis_of_the_rate():
     sweep = {"smoothness": [0.5, 1, 2], "n": [1000, 10_000, 100_000]}
     spec = {"problem": "sobolev_sequence", "sweep": sweep, "estimators": "pinsker", "replicates": 500}
     assert set(verdicts(spec)) == {"n"}
+
+
+def test_tuning_a_test_on_the_sum_of_its_errors():
+    spec = {"problem": "two_point_test", "sweep": {"laws": "gaussian", "delta": 1, "n": 4}}
+    result = sim.run(spec | {"estimators": "neyman_pearson", "tune": {"over": "level", "between": [0, 1]}})
+    total = result.risk.set_index("truth").loc["sum"]
+    assert abs(total["risk"] - 2 * stats.norm.sf(1)) < 5 * total["se"]
+    assert set(result.checks["status"]) == {"holds"}
