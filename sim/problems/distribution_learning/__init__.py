@@ -81,4 +81,5 @@ PROBLEM = Problem(
         Rate("(K - 1) / n", "hellinger", ("empirical",), requires=_few_draws),
     ),
     requires=truths.wrong_length,
+    admits=truths.not_a_law,
 )

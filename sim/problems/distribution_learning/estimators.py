@@ -37,8 +37,10 @@ def braess_sauer(data: np.ndarray) -> np.ndarray:
     return weights
 
 
-def _infinite_kl(loss: str, truth: str, p: tuple[float, ...] | None = None) -> str | None:
-    if loss != "kl" or truth == "point_mass" or (truth == "given" and np.count_nonzero(p or ()) == 1):
+def _infinite_kl(loss: str, truth: str, K: int, a: float, p: tuple[float, ...] | None = None) -> str | None:
+    one_pair = truth == "two_point" or (truth in ("codeword", "hypercube") and K < 4)
+    one_symbol = truth == "point_mass" or (truth == "given" and np.count_nonzero(p or ()) == 1)
+    if loss != "kl" or one_symbol or (one_pair and a == 1):
         return None
     return "the true risk is infinite, because a symbol can go unseen, even if no replicate shows it"
 

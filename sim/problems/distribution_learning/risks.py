@@ -7,20 +7,33 @@ import numpy as np
 from sim.model import ANY_POINT, Absent, Curve
 from sim.problems.distribution_learning.stirling import binomial_chance
 
-_BLOCK = 8192  # symbols whose temporary arrays fit in the cache
+_BLOCK = 32768  # symbols whose temporary arrays fit in the cache
 
 
 def empirical_tv(theta: np.ndarray, n: int) -> float:
     """E TV = sum_i (m/n) (1 - p_i) Binom(m; n, p_i), with m = floor(n p_i) + 1 (de Moivre's identity)."""
-    return math.fsum(_half_deviations(theta[at : at + _BLOCK], n) for at in range(0, theta.size, _BLOCK))
+    starts = _run_starts(theta)
+    if 2 * starts.size < theta.size:
+        return float(np.diff(starts, append=theta.size) @ _half_deviations(theta[starts], n))
+    blocks = (theta[at : at + _BLOCK] for at in range(0, theta.size, _BLOCK))
+    return math.fsum(_half_deviations(block, n).sum() for block in blocks)
 
 
-def _half_deviations(p: np.ndarray, n: int) -> float:
-    starts = np.flatnonzero(np.diff(p, prepend=-1.0))
-    repeats = np.diff(starts, append=p.size)
-    p = np.minimum(p[starts], 1 - p[starts])  # the deviation is the same at p and 1 - p
-    # (m/n) Binom(m; n, p) = p Binom(m - 1; n - 1, p)
-    return float((repeats * p * (1 - p) * binomial_chance(np.floor(n * p), n - 1, p)).sum())
+def _half_deviations(p: np.ndarray, n: int) -> np.ndarray:
+    """(m/n) (1 - p) Binom(m; n, p), which is p (1 - p) Binom(k; n - 1, p) for k = m - 1."""
+    p = np.minimum(p, 1 - p)  # the deviation is the same at p and 1 - p
+    k = np.floor(n * p)
+    # Neighbours often share k. Its chance is found once, at a central p, and moved by the likelihood ratio.
+    centre, starts = (k + 0.5) / n, _run_starts(k)
+    chances = binomial_chance(k[starts], n - 1, centre[starts]).repeat(np.diff(starts, append=k.size))
+    shift = p - centre
+    logs = k * np.log1p(np.maximum(shift / centre, -0.5))  # the floor binds only where k = 0
+    logs += (n - 1 - k) * np.log1p(shift / (centre - 1))
+    return p * (1 - p) * chances * np.exp(logs)
+
+
+def _run_starts(values: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
 
 
 def empirical_tv_upper(K: int, n: int) -> float:

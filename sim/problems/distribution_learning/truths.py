@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sim import kernels
 from sim.model import Parameter, Truth, Use
 
 PARAMETERS = {
@@ -81,6 +82,12 @@ def _tilted(signs: np.ndarray, K: int, a: float) -> np.ndarray:
 
 def wrong_length(K: int, p: tuple[float, ...] | None = None) -> str | None:
     return None if p is None or len(p) == K else f"p has {len(p)} probabilities, but K = {K}"
+
+
+def not_a_law(theta: np.ndarray) -> str | None:
+    if kernels.arrays.are_laws(kernels.arrays.frozen(theta)):
+        return None
+    return "a law must be K probabilities that sum to 1"
 
 
 def chosen_by(swept: frozenset[str]) -> tuple[Use, ...]:

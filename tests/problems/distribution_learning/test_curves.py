@@ -237,3 +237,25 @@ def test_curves_are_absent_where_their_conditions_fail():
     assert "fano_textbook" not in curves("lower", "tv_exceeds", K=10, n=5, eps=1 / 30)
     assert "assouad_textbook" not in curves("lower", "tv", K=100, n=6)
     assert curves("upper", "kl", "add_constant", K=3, n=5, beta=0.5) == {}
+
+
+@pytest.mark.parametrize("n", [1, 2, 1000, 10**6])
+@pytest.mark.parametrize("exponent", [0.01, 1, 90])
+def test_exact_tv_over_many_symbols_that_share_their_likeliest_counts(n, exponent):
+    p = truths.zipf(70_000, exponent)
+    each = np.where(p > 1e-200, p, 0)
+    m = np.floor(n * each) + 1
+    expected = (m / n * (1 - each) * stats.binom.pmf(m, n, each)).sum()
+    assert risks.empirical_tv(p, n) == pytest.approx(expected, rel=1e-9, abs=0)
+
+
+def test_the_empirical_kl_risk_is_not_called_infinite_on_a_prior_of_point_masses():
+    caveat = PROBLEM.estimators["empirical"].caveat
+    assert caveat("kl", "two_point", 9, 1) is caveat("kl", "codeword", 3, 1) is None
+    assert "infinite" in caveat("kl", "two_point", 9, 0.99)
+    assert "infinite" in caveat("kl", "codeword", 4, 1)
+
+
+def test_a_truth_that_is_no_law_is_refused():
+    assert PROBLEM.admits(np.array([[0.5, 0.5], [0, 1]])) is None
+    assert "sum to 1" in PROBLEM.admits(np.array([[0.5, 0.5], [1, 1]]))

@@ -102,7 +102,9 @@ def test_a_tie_counts_as_exceeding(rng):
 
 
 def test_the_empirical_law_carries_a_caveat_under_kl():
-    caveat = estimators.ESTIMATORS["empirical"].caveat
+    def caveat(loss, truth, p=None):
+        return estimators.ESTIMATORS["empirical"].caveat(loss, truth, K=2, a=0.5, p=p)
+
     assert "infinite" in caveat("kl", "uniform")
     assert "infinite" in caveat("kl", "given", (0.5, 0.5))
     assert [caveat("tv", "uniform"), caveat("kl", "point_mass"), caveat("kl", "given", (0, 1))] == [None] * 3
