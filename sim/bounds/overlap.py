@@ -24,8 +24,11 @@ class _Atoms(NamedTuple):
     log_total: float
 
 
-def product_overlap(pair: Pair, n: int) -> float:
-    """A lower bound on 1 - TV(P^n, Q^n), typically within 0.5% of it."""
+def product_overlap(pair: Pair, n: int, continuous: bool = False) -> float:
+    """A lower bound on 1 - TV(P^n, Q^n), typically within 0.5% of it.
+
+    If the laws are `continuous`, the pair's outcomes are quadrature nodes, in order.
+    """
     weights = np.sqrt(pair.p) * np.sqrt(pair.q)
     h2 = float(pair.hellinger_terms().sum())
     if not weights.any():
@@ -34,12 +37,14 @@ def product_overlap(pair: Pair, n: int) -> float:
     if n * log_affinity < -700:
         return 0.0
     one = total = _trimmed(pair.log_ratio, weights / weights.sum(), log_affinity)
+    if continuous and n > 1:
+        one = total = _spread(one)
     for bit in f"{n:b}"[1:]:
         total = _add(total, total)
         if bit == "1":
             total = _add(total, one)
     # Rounding in the first sums is raised to the power n.
-    rounding = 8 * n * np.finfo(float).eps
+    rounding = 16 * n * np.finfo(float).eps
     return math.exp(total.log_total - rounding) * float(total.weights @ np.exp(-np.abs(total.values) / 2))
 
 
@@ -47,6 +52,19 @@ def _trimmed(values: np.ndarray, weights: np.ndarray, log_total: float) -> _Atom
     kept = weights > _NEGLIGIBLE * weights.sum()
     total = weights[kept].sum()
     return _Atoms(values[kept], weights[kept] / total, log_total + math.log(total))
+
+
+def _spread(nodes: _Atoms) -> _Atoms:
+    """Move each quadrature node's mass to the ends of the stretch of L that it stands for.
+
+    As atoms, the nodes would hide the spread of L between them, which lowers the overlap of a product.
+    """
+    values = nodes.values
+    padded = np.pad(values, 1, mode="edge")
+    reach = np.clip([padded[:-2] - values, padded[2:] - values], -200, 200) / 2
+    down, up = np.maximum(-reach.min(axis=0), 1e-100), np.maximum(reach.max(axis=0), 1e-100)
+    weights = nodes.weights * np.sinh([up / 2, down / 2]) / np.sinh((up + down) / 2)
+    return _trimmed(np.concatenate([values - down, values + up]), weights.ravel(), nodes.log_total)
 
 
 def _add(a: _Atoms, b: _Atoms) -> _Atoms:

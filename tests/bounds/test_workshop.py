@@ -172,3 +172,11 @@ def test_van_trees_is_close_below_the_binomial_minimax_risk_and_beats_every_beta
 def test_refusals(call, message):
     with pytest.raises(UsageError, match=message):
         call()
+
+
+@pytest.mark.parametrize("n", [2, 3])
+@pytest.mark.parametrize("distance", [1, 8, 9, 10, 18, 26, 35, 60])
+def test_le_cam_errs_downward_for_a_few_draws_from_densities_far_apart(n, distance):
+    laws = [stats.norm(0), stats.norm(distance / math.sqrt(n))]
+    share = bounds.le_cam(Hypotheses(laws), n).value / stats.norm.sf(distance / 2)
+    assert (0.98 if distance < 20 else 0) <= share <= 1
