@@ -10,7 +10,15 @@ import numpy as np
 
 from sim.errors import UsageError
 from sim.info.inputs import Unit, as_probabilities, in_unit
-from sim.info.laws import PANEL_NODES, is_discrete, is_distribution, tabulate
+from sim.info.laws import (
+    PANEL_NODES,
+    is_discrete,
+    is_distribution,
+    log_density,
+    quartile_gap,
+    refined,
+    tabulate,
+)
 
 
 class Pair(NamedTuple):
@@ -108,7 +116,10 @@ def _unbounded(p: Any, q: Any, terms_of: Callable[[Pair, np.ndarray], np.ndarray
         pair = _pair(p, q)
         with np.errstate(divide="ignore"):
             return terms_of(pair, np.log(pair.p)).sum(axis=-1)
-    outcomes, _, (log_p, log_q) = tabulate([p, q])
+    table = tabulate([p, q])
+    if _reaches_beyond(p, q):
+        return np.float64(np.inf)
+    outcomes, (log_p, log_q) = table.outcomes, table.log_mass
     terms = terms_of(Pair.of_logs(log_p, log_q), log_p)
     total = terms.sum()
 
@@ -125,4 +136,22 @@ def _unbounded(p: Any, q: Any, terms_of: Callable[[Pair, np.ndarray], np.ndarray
         ends = terms.reshape(-1, PANEL_NODES).sum(axis=1)[reached][[0, -1]]
     if (ends > 1e-6 * total).any():
         raise UsageError("this divergence does not converge in the tails; it may be infinite")
-    return total
+    if table.edges is None or total == np.inf:
+        return total
+
+    # The panels suit the densities, but the integrand is also singular where q alone vanishes.
+    for _ in range(8):
+        table = refined([p, q], table, terms)
+        terms = terms_of(Pair.of_logs(*table.log_mass), table.log_mass[0])
+        before, total = total, terms.sum()
+        if total == np.inf or abs(total - before) <= 1e-6 * total + 1e-13 * np.sqrt(total):
+            return total
+    raise UsageError("this divergence does not converge where a density vanishes; it may be infinite")
+
+
+def _reaches_beyond(p: Any, q: Any) -> bool:
+    """Whether p has mass just past an end of q's support. However little, it makes a divergence infinite."""
+    ends = np.array(q.support(), float)
+    steps = 1.0 if is_discrete(q) else 1e-12 * (np.abs(ends) + quartile_gap(q))
+    beyond = (ends + np.array([-1, 1]) * steps)[np.isfinite(ends)]
+    return bool(beyond.size and (log_density(p, beyond) > -np.inf).any())

@@ -8,7 +8,7 @@ import numpy as np
 
 from sim.errors import UsageError
 from sim.info.divergences import hellinger_squared
-from sim.info.laws import check_distribution, is_discrete, quantile, support
+from sim.info.laws import check_distribution, is_discrete, is_distribution, quantile, quartile_gap, support
 
 
 def fisher_information(family: Callable[[float], Any], theta: Any) -> Any:
@@ -32,9 +32,11 @@ def _information_at(family: Callable[[float], Any], theta: float) -> float:
         return h2
 
     # The step must be large enough to beat rounding and small beside the model's own scale.
-    smallest, largest = 1e-13 * abs(theta), 1e-4 * max(abs(theta), 1.0)
     step = 1e-7 * (abs(theta) or 1.0)
     h2 = distance(step)
+    law = family(theta)
+    spread = quartile_gap(law) if is_distribution(law) else 1.0
+    smallest, largest = 1e-13 * abs(theta), 1e-4 * max(abs(theta), spread, 1.0)
     for _ in range(20):
         if 1e-17 < h2 < 1e-12 or (step == largest and h2 < 1e-12):
             break
@@ -52,7 +54,7 @@ def location_fisher_information(law: Any) -> float:
     check_distribution(law)
     if is_discrete(law):
         raise UsageError("the Fisher information of a shift needs a continuous distribution")
-    step = 2.0 ** round(math.log2(1e-7 * (quantile(law, 0.75) - quantile(law, 0.25))))
+    step = 2.0 ** round(math.log2(1e-7 * quartile_gap(law)))
     near, far = (8 * hellinger_squared(law, _Shifted(law, by)) / by**2 for by in (step, 2 * step))
     if near > 1.2 * far:
         return math.inf

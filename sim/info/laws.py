@@ -20,6 +20,7 @@ class Table(NamedTuple):
     outcomes: np.ndarray
     log_weight: np.ndarray
     log_mass: np.ndarray
+    edges: np.ndarray | None = None  # of the panels, if the laws are continuous
 
 
 def is_distribution(law: Any) -> bool:
@@ -32,6 +33,11 @@ def quantile(law: Any, level: Any, upper: bool = False) -> Any:
     if hasattr(law, "ppf"):
         return law.isf(level) if upper else law.ppf(level)
     return law.iccdf(level) if upper else law.icdf(level)
+
+
+def quartile_gap(law: Any) -> float:
+    """The interquartile range: a scale that every distribution has."""
+    return float(quantile(law, 0.75) - quantile(law, 0.25))
 
 
 def is_discrete(law: Any) -> bool:
@@ -123,13 +129,26 @@ def _on_panels(laws: Sequence[Any]) -> Table:
         rough = (errors > 1e-12) & (widths > 1e-13 * np.abs(edges[1:]))
         if not rough.any() or rough.sum() > 500:
             break
-        cuts = edges[:-1][rough, None] + widths[rough, None] * [0.05, 0.25, 0.5, 0.75, 0.95]
-        edges = np.union1d(edges, cuts)
+        edges = _split(edges, rough)
     if not np.abs(mass.sum(axis=1) - 1).max() < 1e-7:
         raise UsageError("a density is too singular or too narrow to be integrated to 1e-7")
     if len(laws) == 2:  # |p - q| has a kink where the densities cross, so a panel must end there
         return _gauss_table(laws, np.union1d(edges, _crossings(table)))
     return table
+
+
+def refined(laws: Sequence[Any], table: Table, terms: np.ndarray) -> Table:
+    """The table of continuous laws, with finer panels where the `terms` of an integral are least smooth."""
+    assert table.edges is not None
+    places = np.polynomial.legendre.leggauss(PANEL_NODES)[0]
+    highest = np.polynomial.legendre.legvander(places, PANEL_NODES - 1)[:, -2:]
+    roughness = np.abs(terms.reshape(-1, PANEL_NODES) @ highest).sum(axis=1)
+    return _gauss_table(laws, _split(table.edges, np.argsort(roughness)[-16:]))
+
+
+def _split(edges: np.ndarray, panels: np.ndarray) -> np.ndarray:
+    cuts = edges[:-1][panels, None] + np.diff(edges)[panels, None] * [0.05, 0.25, 0.5, 0.75, 0.95]
+    return np.union1d(edges, cuts)
 
 
 def _crossings(table: Table) -> np.ndarray:
@@ -160,4 +179,5 @@ def _gauss_table(laws: Sequence[Any], edges: np.ndarray) -> Table:
     with np.errstate(divide="ignore"):
         log_weight = np.where(inside, np.log((high - low) * weights / 2).ravel(), -np.inf)
     densities = np.array([log_density(law, nodes.ravel()) for law in laws])
-    return Table(nodes.ravel(), log_weight, np.where(densities < np.inf, densities, -np.inf) + log_weight)
+    log_mass = np.where(densities < np.inf, densities, -np.inf) + log_weight
+    return Table(nodes.ravel(), log_weight, log_mass, edges)

@@ -180,3 +180,37 @@ def test_location_fisher_information():
 def test_refusals(call, message):
     with pytest.raises(UsageError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("p", "q"),
+    [
+        (stats.poisson(1), stats.binom(10_000, 1e-4)),
+        (stats.binom(2001, 0.5), stats.binom(2000, 0.5)),
+        (stats.norm(1e4, 100), stats.gamma(1e4)),
+        (stats.norm(), stats.truncnorm(-50, 50)),
+    ],
+)
+def test_mass_outside_the_support_makes_a_divergence_infinite_however_remote(p, q):
+    assert info.kl(p, q) == info.chi2(p, q) == math.inf
+    assert info.kl(q, p) < 1e-3
+
+
+def test_a_support_that_is_wider_only_in_name_leaves_a_divergence_finite():
+    assert info.kl(stats.binom(9, 0), stats.binom(2, 0.5)) == pytest.approx(math.log(4))
+    assert info.kl(stats.uniform(0.1, 0.2), stats.uniform(0, 0.3)) == pytest.approx(math.log(1.5))
+
+
+@pytest.mark.parametrize("centre", [0, 5])
+def test_divergences_to_a_density_that_vanishes_at_one_point(centre):
+    p, q = stats.laplace(centre), stats.dgamma(2, centre)  # q/p is the distance from the centre
+    assert info.kl(p, q) == pytest.approx(np.euler_gamma, rel=1e-6)
+    assert info.chi2(p, stats.dgamma(1.5, centre)) == pytest.approx(math.pi / 2 - 1, rel=1e-6)
+    with pytest.raises(UsageError, match="may be infinite"):
+        info.chi2(p, q)
+
+
+@pytest.mark.parametrize("scale", [1e9, 1e15])
+def test_fisher_information_of_a_shift_in_small_units(scale):
+    found = info.fisher_information(lambda mean: stats.norm(mean, scale), [0, 1])
+    assert found * scale**2 == pytest.approx([1, 1], rel=1e-6)
