@@ -29,6 +29,12 @@ def drowns_noise(name: str, signal: float, n: int, sigma: float) -> str | None:
     return None
 
 
+def out_of_scale(name: str, scale: float) -> str | None:
+    if not 1e-30 <= scale <= 1e30:
+        return f"{name} must be from 1e-30 to 1e30, so that its powers fit in a float: change the units"
+    return None
+
+
 def summarise(data: np.ndarray) -> np.ndarray:
     """The sample means, (size, d), of raw observations, (size, n, d)."""
     return np.einsum("ijk->ik", data) / data.shape[1]

@@ -75,7 +75,7 @@ def _outside_the_class(tau: float, n: int, sigma: float, theta: float = 0) -> st
         return f"|θ| = {abs(theta):.12g} is above tau = {tau:.12g}, so the truth lies outside the class"
     if tau * gaussian.LARGEST_SIGNAL < gaussian.standard_error(n, sigma):
         return f"tau must be at least {1 / gaussian.LARGEST_SIGNAL:g} times sigma / sqrt(n)"
-    return gaussian.drowns_noise("tau", tau, n, sigma)
+    return gaussian.out_of_scale("sigma", sigma) or gaussian.drowns_noise("tau", tau, n, sigma)
 
 
 def _not_in_the_class(theta: np.ndarray, tau: float, n: int, sigma: float) -> str | None:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim.problems import gaussian
+
 Points = tuple[float, ...] | None
 
 DESIGNS = {
@@ -18,6 +20,7 @@ LISTING = "; ".join(f"{name} {list(points)}" for name, points in DESIGNS.items()
 
 # Log likelihoods are about this large, and their differences must survive rounding.
 LARGEST_SIGNAL = 1e10
+SMALLEST_SIGNAL = 1e-16
 
 
 class Experiment(NamedTuple):
@@ -42,4 +45,6 @@ def impossible(design: str, n: int, sigma: float, tau: float, points: Points = N
         return "the design `given` needs `points`, each from -1 to 1"
     if n**0.5 * tau / sigma > LARGEST_SIGNAL**0.5:
         return f"n tau² / sigma² is over {LARGEST_SIGNAL:g}, so rounding would hide the noise"
-    return None
+    if n**0.5 * tau / sigma < SMALLEST_SIGNAL**0.5:
+        return f"n tau² / sigma² is under {SMALLEST_SIGNAL:g}, so rounding would hide the signal"
+    return gaussian.out_of_scale("sigma", sigma)

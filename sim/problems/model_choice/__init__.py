@@ -32,7 +32,7 @@ def _defaults(swept: frozenset[str]) -> Defaults:
 def _impossible(n: int, sigma: float, tau: float, effect: float = 0) -> str | None:
     if not 1e-4 <= tau / gaussian.standard_error(n, sigma) <= 1e9:
         return "tau must be from 1e-4 to 1e9 times sigma / sqrt(n), or rounding would hide one of them"
-    return gaussian.drowns_noise("effect", abs(effect), n, sigma)
+    return gaussian.out_of_scale("sigma", sigma) or gaussian.drowns_noise("effect", abs(effect), n, sigma)
 
 
 PROBLEM = Problem(

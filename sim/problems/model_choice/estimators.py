@@ -6,6 +6,7 @@ import numpy as np
 
 from sim import info, kernels
 from sim.model import Estimator
+from sim.problems.gaussian import standard_error
 
 
 def threshold(chance: float, cost: float = 1) -> float:
@@ -75,9 +76,25 @@ def not_counts(models: str) -> str | None:
     return None if models == "counts" else "it is for the count models"
 
 
+def _rare_model(loss: str, truth: str, chance: float) -> str | None:
+    if truth == "prior" and loss not in ("wrong_model", "decision_cost") and min(chance, 1 - chance) < 1e-3:
+        return "one model is so rare that a run may miss its share of the risk: measure model_0 and model_1"
+    return None
+
+
+def _rounding_or_rare_model(
+    loss: str, truth: str, n: int, sigma: float, tau: float, chance: float, effect: float = 0
+) -> str | None:
+    if loss == "bayes_factor_error" and max(tau, abs(effect)) > 1e4 * standard_error(n, sigma):
+        return "the log Bayes factors are so large that their difference may be mostly rounding"
+    return _rare_model(loss, truth, chance)
+
+
 ESTIMATORS = {
-    "bayes": Estimator(bayes, "Bayes rule"),
-    "select": Estimator(select, "Likelier model"),
-    "savage_dickey": Estimator(savage_dickey, "Savage-Dickey", requires=not_normal),
-    "sum_only": Estimator(sum_only, "From the sum alone", requires=not_counts),
+    "bayes": Estimator(bayes, "Bayes rule", caveat=_rare_model),
+    "select": Estimator(select, "Likelier model", caveat=_rare_model),
+    "savage_dickey": Estimator(
+        savage_dickey, "Savage-Dickey", requires=not_normal, caveat=_rounding_or_rare_model
+    ),
+    "sum_only": Estimator(sum_only, "From the sum alone", requires=not_counts, caveat=_rare_model),
 }

@@ -32,12 +32,18 @@ def normal_inference(means: np.ndarray, noise: float, prior: float, rho: float) 
     """`noise` and `prior` are variances. The first mean has one law in both models, so it cancels."""
     slope = rho * prior / (prior + noise)
     spread = prior * (prior * (1 - rho * rho) + noise) / (prior + noise)  # of b, given the first mean
-    occam, kept = math.log1p(spread / noise) / 2, spread / (spread + noise)
+    occam = math.log1p(spread / noise) / 2
+    kept, dropped = spread / (spread + noise), noise / (spread + noise)
     out = np.zeros((3, len(means)))
     for row in range(len(means)):
         expected, seen = slope * means[row, 0], means[row, 1]
         surprise = seen - expected
-        out[2, row] = (expected * (seen + surprise) + kept * surprise * surprise) * (0.5 / noise) - occam
+        # Two forms of one number: the first cancels under a narrow prior, and the second under a wide one.
+        if spread > noise:
+            gain = seen * seen - dropped * surprise * surprise
+        else:
+            gain = expected * (seen + surprise) + kept * surprise * surprise
+        out[2, row] = gain * (0.5 / noise) - occam
         out[1, row] = expected + kept * surprise
     return out
 

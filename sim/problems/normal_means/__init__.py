@@ -37,6 +37,10 @@ def _defaults(swept: frozenset[str]) -> Defaults:
 
 
 def _outside_the_class(n: int, sigma: float, radius: float, norm: float | None = None) -> str | None:
+    if reason := gaussian.out_of_scale("sigma", sigma):
+        return reason
+    if radius < 1e-100:
+        return "radius must be at least 1e-100, so that its powers fit in a float"
     if norm is None:
         return None
     if norm > radius * (1 + 1e-12):  # a formula for the boundary may round upwards

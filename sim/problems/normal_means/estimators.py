@@ -3,10 +3,12 @@
 import math
 
 import numpy as np
+import scipy
 
 from sim import kernels
 from sim.model import Estimator
 from sim.problems.gaussian import standard_error
+from sim.problems.normal_means.truths import KNOWN_LENGTH, length_in_errors
 
 
 def sample_mean(data: np.ndarray) -> np.ndarray:
@@ -73,6 +75,29 @@ def _infinite_variance(d: int) -> str | None:
     return "the James-Stein loss has infinite variance for d <= 4" if d <= 4 else None
 
 
+def _rarely_zeroed(
+    truth: str,
+    d: int,
+    n: int,
+    sigma: float,
+    radius: float,
+    norm: float | None = None,
+    threshold: float | None = None,
+) -> str | None:
+    """Just beyond a distant threshold, much of the risk comes from an event that a run may never see."""
+    if truth not in KNOWN_LENGTH:
+        return None
+    shift = length_in_errors(truth, d, n, sigma, radius, norm) ** 2
+    cut = hodges_threshold(n, threshold) / standard_error(n, sigma)
+    # The sample mean's length is nearly normal.
+    chance = scipy.special.ndtr((cut - math.sqrt(shift + d - 1)) / math.sqrt(1 - d / 2 / (shift + d)))
+    if chance < 1e-3 and shift > 100 * math.sqrt(d) and shift * chance > 3e-3 * math.sqrt(d):
+        return (
+            "the estimate is seldom 0 here, but its loss is then large: a run may miss that part of the risk"
+        )
+    return None
+
+
 ESTIMATORS = {
     "sample_mean": Estimator(sample_mean, "Sample mean"),
     "james_stein": Estimator(
@@ -83,5 +108,5 @@ ESTIMATORS = {
     ),
     "soft_threshold": Estimator(soft_threshold, "Soft threshold"),
     "linear_shrinkage": Estimator(linear_shrinkage, "Linear shrinkage"),
-    "hodges": Estimator(hodges, "Hodges"),
+    "hodges": Estimator(hodges, "Hodges", caveat=_rarely_zeroed),
 }

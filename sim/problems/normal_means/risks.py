@@ -18,7 +18,7 @@ from sim.problems.normal_means.estimators import (
     needs_three_dimensions,
     universal_threshold,
 )
-from sim.problems.normal_means.truths import length
+from sim.problems.normal_means.truths import KNOWN_COORDINATES, KNOWN_LENGTH, length_in_errors
 
 
 def sample_mean(d: int, n: int, sigma: float) -> float:
@@ -32,7 +32,7 @@ def james_stein(
     """The James-Stein risk, v [d - (d - 2) 1F1(1; d/2; -λ/2)] for d >= 3, by Stein's identity."""
     if reason := needs_three_dimensions(d):
         return Absent(reason)
-    signal = _signal(truth, d, n, sigma, radius, norm)
+    signal = length_in_errors(truth, d, n, sigma, radius, norm)
     return sigma**2 / n * (2 + (d - 2) * _poisson_mean(lambda j: 2 * j / (d - 2 + 2 * j), signal**2 / 2))
 
 
@@ -52,7 +52,7 @@ def james_stein_plus(
         zeroed = m * below(m + 2, pull) - d * below(m, pull)
         return zeroed + d * above(m, pull) - pull * (pull / (m - 2)) * above(m - 2, pull)
 
-    return sigma**2 / n * _poisson_mean(given, _signal(truth, d, n, sigma, radius, norm) ** 2 / 2)
+    return sigma**2 / n * _poisson_mean(given, length_in_errors(truth, d, n, sigma, radius, norm) ** 2 / 2)
 
 
 def hodges(
@@ -68,9 +68,9 @@ def hodges(
 
     F(m) is the chance that a χ² with m degrees of freedom and noncentrality λ is below threshold²/v.
     """
-    shift = _signal(truth, d, n, sigma, radius, norm) ** 2
+    shift = length_in_errors(truth, d, n, sigma, radius, norm) ** 2
     cut = (hodges_threshold(n, threshold) / standard_error(n, sigma)) ** 2
-    below, above = scipy.special.chdtr, scipy.special.chdtrc
+    below, above = _chi2_below, scipy.special.chdtrc
 
     def given(j: np.ndarray) -> np.ndarray:
         m = d + 2 * j
@@ -94,7 +94,7 @@ def soft_threshold(
     1 + t² + (m² - t² - 1)(Φ(t - m) - Φ(-t - m)) - (t - m) φ(t + m) - (t + m) φ(t - m).
     """
     cut = universal_threshold(d, n, sigma, threshold) / standard_error(n, sigma)
-    signal = _signal(truth, d, n, sigma, radius, norm)
+    signal = length_in_errors(truth, d, n, sigma, radius, norm)
     spread = 1 if truth == "spike" else d
     total = spread * _soft_risk(signal / math.sqrt(spread), cut) + (d - spread) * _soft_risk(0, cut)
     return sigma**2 / n * total
@@ -110,7 +110,7 @@ def linear_shrinkage(
     factor: float | None = None,
 ) -> float:
     """The risk of c times the sample mean: c² dv + (1 - c)² |θ|²."""
-    signal = _signal(truth, d, n, sigma, radius, norm)
+    signal = length_in_errors(truth, d, n, sigma, radius, norm)
     return sigma**2 / n * _linear_risk(linear_factor(d, n, sigma, radius, factor), d, signal)
 
 
@@ -140,11 +140,6 @@ def soft_threshold_worst_case(
     return min(noise * _soft_risk(0, cut) + radius * radius, noise * (1 + cut**2))
 
 
-def _signal(truth: str, d: int, n: int, sigma: float, radius: float, norm: float | None) -> float:
-    """|θ| in standard errors."""
-    return 0.0 if truth == "zero" else length(d, n, sigma, radius, norm) / standard_error(n, sigma)
-
-
 def _linear_risk(factor: float, d: int, signal: float) -> float:
     return d if factor == 1 else factor**2 * d + ((1 - factor) * signal) ** 2
 
@@ -155,6 +150,17 @@ def _soft_risk(mean: float, cut: float) -> float:
     kept = cdf(mean - cut) + cdf(-cut - mean)
     edges = sum((cut - m) * math.exp(-((cut + m) ** 2) / 2) for m in (mean, -mean)) / math.sqrt(2 * math.pi)
     return max(float(mean**2 * zeroed + (1 + cut**2) * kept - edges), 0.0)
+
+
+def _chi2_below(degrees: np.ndarray, cut: float) -> np.ndarray:
+    """P(χ² < cut). With millions of degrees, SciPy cuts its series short and loses most of the lower tail.
+
+    There it is the saddle-point form Φ(r + log(q/r)/r), with the second term expanded about the mean.
+    """
+    shape, excess = degrees / 2, np.maximum(cut / degrees - 1, -0.5)
+    eta = np.sign(excess) * np.sqrt(2 * (excess - np.log1p(excess)))
+    saddle = scipy.special.ndtr(eta * np.sqrt(shape) + (1 / 3 - eta / 36) / np.sqrt(shape))
+    return np.where(degrees < 5e5, scipy.special.chdtr(degrees, cut), saddle)
 
 
 def _poisson_mean(f: Callable[[np.ndarray], np.ndarray], mean: float) -> float:
@@ -174,15 +180,13 @@ def _poisson_mean(f: Callable[[np.ndarray], np.ndarray], mean: float) -> float:
 
 
 _LOSSES = ("squared_error",)
-_KNOWN_COORDINATES = ("zero", "flat", "spike", "cube", "two_point")  # up to their signs
-_KNOWN_LENGTH = (*_KNOWN_COORDINATES, "sphere")
 CURVES = (
     Curve("exact", "exact", sample_mean, _LOSSES, "Exact", ("sample_mean",)),
-    Curve("exact", "exact", james_stein, _LOSSES, "Exact", ("james_stein",), _KNOWN_LENGTH),
-    Curve("exact", "exact", james_stein_plus, _LOSSES, "Exact", ("james_stein_plus",), _KNOWN_LENGTH),
-    Curve("exact", "exact", hodges, _LOSSES, "Exact", ("hodges",), _KNOWN_LENGTH),
-    Curve("exact", "exact", soft_threshold, _LOSSES, "Exact", ("soft_threshold",), _KNOWN_COORDINATES),
-    Curve("exact", "exact", linear_shrinkage, _LOSSES, "Exact", ("linear_shrinkage",), _KNOWN_LENGTH),
+    Curve("exact", "exact", james_stein, _LOSSES, "Exact", ("james_stein",), KNOWN_LENGTH),
+    Curve("exact", "exact", james_stein_plus, _LOSSES, "Exact", ("james_stein_plus",), KNOWN_LENGTH),
+    Curve("exact", "exact", hodges, _LOSSES, "Exact", ("hodges",), KNOWN_LENGTH),
+    Curve("exact", "exact", soft_threshold, _LOSSES, "Exact", ("soft_threshold",), KNOWN_COORDINATES),
+    Curve("exact", "exact", linear_shrinkage, _LOSSES, "Exact", ("linear_shrinkage",), KNOWN_LENGTH),
     Curve(
         "upper", "upper", james_stein_worst_case, _LOSSES, "Upper bound", ("james_stein", "james_stein_plus")
     ),

@@ -9,6 +9,8 @@ from sim.model import Truth
 from sim.problems.gaussian import LARGEST_SIGNAL, standard_error
 
 FAR = 100  # in lengths of the sample mean's error
+KNOWN_COORDINATES = ("zero", "flat", "spike", "cube", "two_point")  # up to their signs
+KNOWN_LENGTH = (*KNOWN_COORDINATES, "sphere")
 
 
 def length(d: int, n: int, sigma: float, radius: float, norm: float | None) -> float:
@@ -18,6 +20,11 @@ def length(d: int, n: int, sigma: float, radius: float, norm: float | None) -> f
     if math.isinf(radius):
         return FAR * math.sqrt(d) * standard_error(n, sigma)
     return min(radius, LARGEST_SIGNAL * standard_error(n, sigma))
+
+
+def length_in_errors(truth: str, d: int, n: int, sigma: float, radius: float, norm: float | None) -> float:
+    """|θ| in standard errors, for a truth of known length."""
+    return 0.0 if truth == "zero" else length(d, n, sigma, radius, norm) / standard_error(n, sigma)
 
 
 def zero(d: int) -> np.ndarray:

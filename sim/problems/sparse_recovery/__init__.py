@@ -21,7 +21,7 @@ def _defaults(swept: frozenset[str]) -> Defaults:
 def _impossible(d: int, k: int, n: int, sigma: float, mu: float = 0) -> str | None:
     if k > d:
         return f"k = {k} is above d = {d}: a support cannot have more coordinates than there are"
-    return gaussian.drowns_noise("mu", mu, n, sigma)
+    return gaussian.out_of_scale("sigma", sigma) or gaussian.drowns_noise("mu", mu, n, sigma)
 
 
 def _not_one_of_many(d: int, k: int) -> str | None:

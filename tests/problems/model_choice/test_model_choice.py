@@ -1,6 +1,7 @@
 import itertools
 import math
 
+import mpmath
 import numpy as np
 import pytest
 from scipy import integrate, special, stats
@@ -163,3 +164,30 @@ def test_estimates_and_truths_that_make_no_sense_are_refused():
     for theta, models in ([0, 0, 1], "normal"), ([2, 1], "counts"), ([1, 0], "counts"), ([0, 1e4], "counts"):
         assert sampling.outside_both_models(np.array([theta]), models)
     assert sampling.outside_both_models(np.array([[0, 2.0], [1, 0.5]]), "counts") is None
+
+
+@pytest.mark.parametrize("tau", [1e-4, 0.9, 2, 1e9])
+def test_the_bayes_factor_keeps_its_digits_under_any_correlated_prior(tau):
+    means, rho = np.array([[0.7 * math.hypot(1, tau), -1.3]]), 0.6
+    with mpmath.workdps(60):
+        first, second, prior = *map(mpmath.mpf, means[0]), mpmath.mpf(tau) ** 2
+        slope = rho * prior / (prior + 1)
+        given_first = mpmath.npdf(second, slope * first, mpmath.sqrt(prior + 1 - slope * rho * prior))
+        expected = float(mpmath.log(given_first / mpmath.npdf(second)))
+    assert estimators.infer(means, "normal", 1, 1, tau, rho)[2, 0] == pytest.approx(
+        expected, rel=1e-11, abs=0
+    )
+
+
+@pytest.mark.parametrize(
+    ("sweep", "loss", "note"),
+    [
+        ({"chance": 1e-7, "tau": 1e5}, "log_bayes_factor", "so rare"),
+        ({"chance": 1e-7}, "squared_error", "so rare"),
+        ({"tau": 1e6}, "bayes_factor_error", "rounding"),
+    ],
+)
+def test_a_risk_that_a_run_cannot_see_is_left_untested(sweep, loss, note):
+    results = run({"n": 1, **sweep}, loss=loss, estimators=["savage_dickey"], replicates=2000)
+    assert set(results.checks.status) == {"untested"}
+    assert results.risk.note.str.contains(note).all()

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
+import sim
 from sim.model import Absent
 from sim.problems.normal_means import PROBLEM, lower_bounds, risks
 
@@ -162,3 +163,23 @@ def test_curves_are_absent_where_their_conditions_fail():
     assert "d >= 3" in risks.james_stein("zero", 2, 1, 1, INF).reason
     assert "unbounded" in risks.linear_worst_case(5, 1, 1, INF, 0.5).reason
     assert "d = 1" in lower_bounds.fano_textbook(1, 1, 1, INF).reason
+
+
+@pytest.mark.parametrize("threshold", [30, 700, 3000, 1e4, 1e6])
+@pytest.mark.parametrize("beyond", [-3, 0, 2, 5, 6.5])
+def test_hodges_risk_just_beyond_a_distant_threshold(threshold, beyond):
+    with mpmath.workdps(50):
+        mean = mpmath.mpf(threshold + beyond)
+        low, high = -threshold - mean, threshold - mean
+        zeroed = mpmath.ncdf(high) - mpmath.ncdf(low)
+        risk = mean**2 * zeroed + 1 - zeroed + high * mpmath.npdf(high) - low * mpmath.npdf(low)
+    found = risks.hodges("flat", 1, 1, 1, INF, threshold + beyond, threshold)
+    assert found == pytest.approx(float(risk), rel=1e-7)
+
+
+def test_hodges_is_not_trusted_where_its_risk_hides_in_a_rare_event():
+    """At 4.5 errors beyond the threshold, 1 estimate in 300,000 is 0, and these make 3/4 of the risk."""
+    sweep = {"d": 1, "n": 1, "threshold": 1000, "norm": [1001, 1004.5, 1020]}
+    spec = {"problem": "normal_means", "sweep": sweep, "estimators": ["hodges"]}
+    checks = sim.run(spec, jobs=1, quiet=True).checks.query("curve == 'exact'")
+    assert list(checks.status) == ["holds", "untested", "holds"]
