@@ -1,6 +1,7 @@
 """Print the calibration table. The exit status is 1 if a figure misses its target."""
 
 import argparse
+import re
 import sys
 
 from joblib import Parallel, delayed
@@ -33,7 +34,7 @@ def main() -> int:
             for figure, own in zip(trial.figures, zip(*runs, strict=True), strict=True):
                 score = figure.score(own)
                 missed |= score.missed
-                label = figure.label.replace("* ", r"\* ")
+                label = re.sub(r"(?<=[nμ])\* ", r"\\* ", figure.label)
                 print(f"| {label} | {score.text} | {figure.target} | {score.result} |", flush=True)
     return int(missed)
 

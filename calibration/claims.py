@@ -66,7 +66,7 @@ def _samples() -> Trial:
         [spec],
         [
             verdict("n* of order `K`, with drifting exponents", True, claim="K"),
-            verdict("n* of order `sqrt(K)`", False, claim="sqrt(K)"),
+            verdict("n* of order `sqrt(K)`", False, CLEAR, claim="sqrt(K)"),
             verdict("n* of order `K**2`", False, claim="K**2"),
         ],
     )
@@ -80,5 +80,8 @@ def _signal() -> Trial:
                 {"d": [4, 16, 64, 256], "n": 1}, solve={"for": "mu", "risk": 0.1, "within": 0.02}, rate=rates
             )
         ],
-        [verdict(f"μ* of order `{claim}`", claim == rates[0], claim=claim) for claim in rates],
+        [
+            verdict(f"μ* of order `{rates[0]}`", True, CLEAR, claim=rates[0]),
+            *(verdict(f"μ* of order `{claim}`", False, claim=claim) for claim in rates[1:]),
+        ],
     )
