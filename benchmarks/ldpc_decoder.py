@@ -11,8 +11,8 @@ from functools import partial
 import numpy as np
 import scipy.sparse
 
+from sim.kernels.draws import coin_flips
 from sim.problems.channel_coding import ldpc
-from sim.problems.channel_coding.bits import coin_flips
 
 ITERATIONS = 100
 CASES = ((256, 0.06, 2000), (1024, 0.075, 400), (8192, 0.08, 60))  # length, f, words

@@ -17,7 +17,7 @@ def matched(estimate: ArrayLike, target: ArrayLike) -> tuple[np.ndarray, np.ndar
     Only a scalar and a vector of length 1 count as the same shape: anything else that NumPy would broadcast,
     such as a column against a row, gives a plausible wrong number.
     """
-    estimate, target = np.atleast_1d(estimate), np.atleast_1d(target)
+    estimate, target = np.array(estimate, copy=None, ndmin=1), np.array(target, copy=None, ndmin=1)
     ours, theirs = estimate.shape[1:], target.shape[1:]
     if (ours or (1,)) != (theirs or (1,)):
         raise ShapeError(f"each estimate has shape {ours}, but its target has shape {theirs}")
@@ -49,6 +49,8 @@ def zero_one(estimate: ArrayLike, target: ArrayLike) -> np.ndarray:
 
 
 def _any_in_row(flags: np.ndarray) -> Any:
+    if flags.shape[1] == 1:
+        return flags[:, 0]
     # NumPy reduces short rows slowly, and long columns quickly.
     return np.asarray(flags, order="F" if flags.shape[1] < 32 else None).any(axis=1)
 

@@ -1,4 +1,4 @@
-"""Alias tables (Walker, Vose) for drawing many multinomials from one law, and when they pay."""
+"""Alias tables (Walker, Vose) for drawing many times from one law, and when they pay."""
 
 import functools
 import math
@@ -9,6 +9,7 @@ import numpy as np
 
 _MOST_SYMBOLS = 2**16
 _MOST_CELLS = 2**20
+_LARGEST_POISSON_MEAN = 1e7
 # Rough costs, in single draws. They choose between exact methods, so they affect only the speed.
 _POISSON_COST, _ROUND_COST, _BINOMIAL_COST, _SMALL_BINOMIAL_COST = 1.5, 10.0, 11.0, 25.0
 
@@ -62,6 +63,21 @@ def symbol_tables(p: np.ndarray) -> np.ndarray:
     cells = np.empty(weights.shape, np.uint64)
     _fill_rows(cells, weights)
     return cells
+
+
+@functools.lru_cache(maxsize=64)
+def byte_table(chance: float) -> tuple[np.ndarray, np.ndarray]:
+    """The table of eight independent bits, and each cell's bits as the bytes of a word."""
+    bits = np.unpackbits(np.arange(256, dtype=np.uint8)).reshape(256, 8)
+    law = np.where(bits, chance, 1 - chance).prod(axis=1)
+    return symbol_tables(law[None])[0], bits.view(np.int64).ravel()
+
+
+@functools.lru_cache(maxsize=4)
+def poisson_table(mean: float) -> tuple[np.ndarray, np.ndarray] | None:
+    """The table of a Poisson count, and each cell's count; or None if building it would take too long."""
+    poissons = _count_tables(np.array([mean]), trials=0) if mean <= _LARGEST_POISSON_MEAN else None
+    return poissons and (poissons[0], int(poissons[1][0, 2]) + np.arange(poissons[0].size))
 
 
 def _count_tables(means: np.ndarray, trials: int) -> tuple[np.ndarray, np.ndarray] | None:

@@ -1,5 +1,6 @@
 """Fast exact random draws from a `Generator(SFC64)`, which is left where the draws took it."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -28,6 +29,37 @@ def standard_normal(rng: np.random.Generator, shape: int | tuple[int, ...]) -> n
     out = np.empty(shape)
     _advance(rng, stream.normals, out.ravel(), _NO_SHIFT, 1.0)
     return out
+
+
+def uniform(rng: np.random.Generator, shape: int | tuple[int, ...]) -> np.ndarray:
+    """`rng.random(shape)`, bit for bit."""
+    out = np.empty(shape)
+    _advance(rng, stream.uniforms, out.ravel())
+    return out
+
+
+def gamma(rng: np.random.Generator, size: int, shape: float, scale: float) -> np.ndarray:
+    """Draws of one gamma law, whose shape is at least 1."""
+    if not 1 <= shape < math.inf:
+        raise ValueError(f"the shape must be finite and at least 1, not {shape}")
+    out = np.empty(size)
+    _advance(rng, stream.gammas, out, float(shape), float(scale))
+    return out
+
+
+def poisson(rng: np.random.Generator, size: int, mean: float) -> np.ndarray:
+    """Draws of one Poisson law, as int64."""
+    table = alias.poisson_table(float(mean)) if mean > 0 else None
+    return rng.poisson(mean, size) if table is None else _from_table(rng, size, *table)
+
+
+def coin_flips(rng: np.random.Generator, shape: tuple[int, ...], chance: float) -> np.ndarray:
+    """Bits that are 1 with this chance, as uint8. Each draw gives eight, from the law of a whole byte."""
+    if not 0 <= chance <= 1:
+        raise ValueError("the chance must lie between 0 and 1")
+    count = math.prod(shape)
+    octets = _from_table(rng, -(-count // 8), *alias.byte_table(float(chance)))
+    return octets.view(np.uint8)[:count].reshape(shape)
 
 
 def multinomial(rng: np.random.Generator, size: int, n: int, p: np.ndarray) -> np.ndarray:
@@ -69,6 +101,12 @@ def binomial(rng: np.random.Generator, n: ArrayLike, p: ArrayLike) -> np.ndarray
     out = np.empty(trials.shape)
     _advance(rng, stream.binomials, out.ravel(), trials.ravel(), chances.ravel())
     return out.astype(np.int64)
+
+
+def _from_table(rng: np.random.Generator, size: int, cells: np.ndarray, values: np.ndarray) -> np.ndarray:
+    out = np.empty(size, np.int64)
+    _advance(rng, stream.values_by_table, out, cells, values)
+    return out
 
 
 def _rows(values: np.ndarray, size: int, name: str) -> np.ndarray:

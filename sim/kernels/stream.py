@@ -79,6 +79,35 @@ def normals(words: np.ndarray, out: np.ndarray, mean: np.ndarray, scale: float) 
     words[0], words[1], words[2], words[3] = state
 
 
+@kernel
+def uniforms(words: np.ndarray, out: np.ndarray) -> None:
+    state = words[0], words[1], words[2], words[3]
+    for index in range(out.size):
+        out[index], state = _uniform(state)
+    words[0], words[1], words[2], words[3] = state
+
+
+@kernel
+def gammas(words: np.ndarray, out: np.ndarray, shape: float, scale: float) -> None:
+    """Marsaglia and Tsang's method, for shape >= 1, with a squeeze that tightens as the shape grows.
+
+    It keeps d(1 + y)³ with log chance -3d ∫ t³/(1 + t) dt from 0 to y, which is >= -3d y⁴/(4 min(1, 1 + y)).
+    """
+    state = words[0], words[1], words[2], words[3]
+    d = shape - 1 / 3
+    spread, index = 1 / math.sqrt(9 * d), uint64(0)
+    while index < uint64(out.size):
+        z, state = _standard_normal(state)
+        u, state = _uniform(state)
+        y = spread * z
+        if u * (1 + (y - abs(y)) / 2) > 0.75 * d * y**4 or (
+            y > -1 and math.log1p(-u) < 3 * d * (math.log1p(y) - y + y**2 / 2 - y**3 / 3)
+        ):
+            out[index] = scale * d * (1 + y) ** 3
+            index += uint64(1)
+    words[0], words[1], words[2], words[3] = state
+
+
 @fused
 def _log_ratio(a: float, b: float) -> float:
     """log(a/b) for a, b > 0, accurate near 1 too. Unlike a call to the C library, it can be vectorised."""
@@ -293,4 +322,13 @@ def categoricals(words: np.ndarray, out: np.ndarray, tables: np.ndarray) -> None
         start = uint64(row * width if len(tables) > 1 else 0)
         for place in range(out.shape[1]):
             out[row, place], state = _look_up(state, cells, start, uint64(width - 1))
+    words[0], words[1], words[2], words[3] = state
+
+
+@kernel
+def values_by_table(words: np.ndarray, out: np.ndarray, cells: np.ndarray, values: np.ndarray) -> None:
+    state = words[0], words[1], words[2], words[3]
+    for index in range(out.size):
+        cell, state = _look_up(state, cells, uint64(0), uint64(cells.size - 1))
+        out[index] = values[cell]
     words[0], words[1], words[2], words[3] = state

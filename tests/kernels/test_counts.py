@@ -222,3 +222,52 @@ def test_bad_multinomials_are_refused(n, p):
 def test_bad_binomials_are_refused(n, p):
     with pytest.raises(ValueError, match="must"):
         draws.binomial(generator(), n, p)
+
+
+def test_uniforms_are_numpys():
+    ours, theirs = generator(), generator()
+    assert (draws.uniform(ours, (7, 300)) == theirs.random((7, 300))).all()
+    assert ours.random() == theirs.random()
+
+
+@pytest.mark.parametrize("shape", [1, 1.5, 2, 10, 1000, 1e9, 1e15])
+def test_gamma_law(shape):
+    levels = stats.norm.cdf(np.linspace(-4, 4, 81))
+    # SciPy's tails lose accuracy at huge shapes, where the cube root is normal to within 1/shape.
+    edges = stats.gamma.ppf(levels, shape)
+    if shape > 1e6:
+        edges = shape * (1 - 1 / (9 * shape) + stats.norm.ppf(levels) / (3 * shape**0.5)) ** 3
+    bins = np.searchsorted(3 * edges, draws.gamma(generator(), 2_000_000, shape, 3))
+    assert_fits(np.bincount(bins, minlength=82), np.diff(levels, prepend=0, append=1))
+
+
+@pytest.mark.parametrize("mean", [1e-3, 0.7, 13, 95, 1300.5, 1e7, 2e7])
+def test_poisson_law(mean):
+    edges = np.unique(stats.poisson.ppf(stats.norm.cdf(np.linspace(-4, 4, 81)), mean))
+    bins = np.searchsorted(edges, draws.poisson(generator(), 500_000, mean))
+    chances = np.diff(stats.poisson.cdf(edges, mean), prepend=0, append=1)
+    assert_fits(np.bincount(bins, minlength=len(chances)), chances)
+
+
+@pytest.mark.parametrize("chance", [0.02, 0.5, 0.8])
+def test_coin_flips_are_independent(chance):
+    flips = draws.coin_flips(generator(), (200_001, 9), chance)
+    ones = np.bitwise_count(np.arange(512))
+    seen = np.bincount(flips @ 2 ** np.arange(9), minlength=512)
+    assert_fits(seen, chance**ones * (1 - chance) ** (9 - ones))
+
+
+def test_certain_draws():
+    assert not draws.coin_flips(generator(), (1001,), 0.0).any()
+    assert draws.coin_flips(generator(), (1001,), 1.0).all()
+    assert not draws.poisson(generator(), 1001, 0).any()
+
+
+@pytest.mark.parametrize("bad", [-0.5, np.inf, np.nan])
+def test_impossible_laws_are_refused(bad):
+    with pytest.raises(ValueError, match="shape"):
+        draws.gamma(generator(), 3, bad, 1)
+    with pytest.raises(ValueError, match="lam"):
+        draws.poisson(generator(), 3, bad)
+    with pytest.raises(ValueError, match="chance"):
+        draws.coin_flips(generator(), (3,), bad)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim import kernels
 from sim.model import Draw, Estimator, Sampler
 from sim.problems.channel_coding import ldpc
-from sim.problems.channel_coding.bits import coin_flips
 
 
 class Encoder(NamedTuple):
@@ -40,20 +40,24 @@ def encoder(
         return Encoder(7 * blocks, 4 * blocks, _encode_hamming)
     times = copies(repeats, rate)
     blocks = (length or times) // times
-    return Encoder(times * blocks, blocks, lambda messages: np.tile(messages.T, (times, 1)).T)
+    return Encoder(times * blocks, blocks, functools.partial(_repeat, times))
+
+
+def _repeat(times: int, messages: np.ndarray) -> np.ndarray:
+    return messages.T[None].repeat(times, axis=0).reshape(-1, len(messages)).T
 
 
 def _encode_hamming(messages: np.ndarray) -> np.ndarray:
-    s1, s2, s3, s4 = np.split(messages.T, 4)
+    s1, s2, s3, s4 = messages.T.reshape(4, -1, len(messages))
     return np.concatenate([messages.T, s1 ^ s2 ^ s3, s2 ^ s3 ^ s4, s1 ^ s3 ^ s4]).T
 
 
 def _send(rng: np.random.Generator, size: int, theta: np.ndarray, f: float, code: Encoder) -> Draw:
     if len(theta) == 1:
-        messages = coin_flips(rng, (code.message_bits, size), float(theta[0])).T
+        messages = kernels.draws.coin_flips(rng, (code.message_bits, size), float(theta[0])).T
     else:
-        messages = (rng.random((code.message_bits, size)) < theta).view(np.uint8).T
-    return Draw(code.encode(messages) ^ coin_flips(rng, (code.length, size), f).T, messages)
+        messages = (kernels.draws.uniform(rng, (code.message_bits, size)) < theta).view(np.uint8).T
+    return Draw(code.encode(messages) ^ kernels.draws.coin_flips(rng, (code.length, size), f).T, messages)
 
 
 def send_repetition(
@@ -107,7 +111,7 @@ def repetition(data: np.ndarray, repeats: int | None = None, rate: float | None 
 
 def hamming(data: np.ndarray) -> np.ndarray:
     """The (7,4) Hamming code, decoded by flipping the one bit that the syndrome points to."""
-    r1, r2, r3, r4, r5, r6, r7 = np.split(data.T, 7)
+    r1, r2, r3, r4, r5, r6, r7 = data.T.reshape(7, -1, len(data))
     z1, z2, z3 = r1 ^ r2 ^ r3 ^ r5, r2 ^ r3 ^ r4 ^ r6, r1 ^ r3 ^ r4 ^ r7
     flips = np.concatenate([z1 & ~z2 & z3, z1 & z2 & ~z3, z1 & z2 & z3, ~z1 & z2 & z3])
     return (data.T[: len(flips)] ^ flips).T

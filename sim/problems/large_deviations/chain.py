@@ -78,10 +78,12 @@ class Chain(Finite):
     def _walk(self, rng: np.random.Generator, size: int, n: int, t: float, path: np.ndarray) -> np.ndarray:
         from sim.problems.large_deviations import loops
 
-        visits = np.zeros((size, len(self.p)), np.int32)
-        ahead = _look_ahead(self, n, t)
-        kernels.draws._advance(rng, loops.walk, np.array(self.p), self.transitions, ahead, visits, path)
-        return visits
+        current, visits = np.zeros(size, np.uint32), np.zeros((len(self.p), size), np.int32)
+        tables, steps = (np.array(self.p), self.transitions, _look_ahead(self, n, t)), 2**16 // size + 1
+        for first in range(0, n, steps):
+            uniforms = kernels.draws.uniform(rng, (min(steps, n - first), size))
+            loops.walk(uniforms, first, *tables, current, visits, path)
+        return visits.T
 
     def _doublings(self, n: int, t: np.ndarray) -> halving.Doublings:
         ends = np.sqrt(self.p) * np.exp(-t[:, None] * self.drops / 2)

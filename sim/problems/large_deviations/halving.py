@@ -76,5 +76,5 @@ def visits(rng: np.random.Generator, size: int, steps: int, tables: Doublings) -
 def _choose(rng: np.random.Generator, weights: np.ndarray, given: np.ndarray) -> np.ndarray:
     """A column for each of the `given` rows, in proportion to the weights."""
     cuts = np.cumsum(weights, axis=1).T
-    point = rng.random(given.size) * cuts[-1].take(given)
+    point = kernels.draws.uniform(rng, given.size) * cuts[-1].take(given)
     return sum(cut.take(given) <= point for cut in cuts[:-1])  # type: ignore[return-value]

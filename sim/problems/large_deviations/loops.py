@@ -1,9 +1,10 @@
 """The compiled loops of a finite Markov chain."""
 
+import numba
 import numpy as np
 from numpy import uint64
 
-from sim.kernels.stream import _uniform, kernel
+kernel = numba.njit(nogil=True, cache=True, error_model="numpy")
 
 
 @kernel
@@ -27,36 +28,40 @@ def look_ahead(transitions: np.ndarray, gains: np.ndarray, n: int) -> np.ndarray
 
 @kernel
 def walk(
-    words: np.ndarray,
+    uniforms: np.ndarray,
+    first: int,
     start: np.ndarray,
     transitions: np.ndarray,
     ahead: np.ndarray,
+    current: np.ndarray,
     visits: np.ndarray,
     path: np.ndarray,
 ) -> None:
-    """Run tilted chains side by side, and count their visits. Fill `path` too, if it has rows."""
-    generator = words[0], words[1], words[2], words[3]
-    size, states = visits.shape
-    cuts, current = np.empty((states, states)), np.zeros(size, uint64)
-    for step in range(len(ahead)):
+    """Move tilted chains on from step `first`, a step for each row of uniforms, and count their visits.
+
+    Chains lie on the last axis, to vectorise. Fill `path` too, if it has rows.
+    """
+    states, size = visits.shape
+    cuts, found = np.empty((states, states)), np.empty(size, np.uint32)
+    for step in range(first, first + len(uniforms)):
         for state in range(states):
             total = 0.0
             for following in range(states):
                 chance = transitions[state, following] if step else start[following]
                 total += chance * ahead[step, following]
-                cuts[state, following] = total
+                cuts[following, state] = total
             for following in range(states):
-                cuts[state, following] /= total
+                cuts[following, state] /= total
         for row in range(size):
-            u, generator = _uniform(generator)
-            last, found = current[row], uint64(0)
-            for following in range(states - 1):
-                found += uint64(cuts[last, following] <= u)
-            current[row] = found
-            visits[row, found] += 1
+            found[row] = 0
+        for following in range(states - 1):
+            for row in range(size):
+                found[row] += cuts[following, current[row]] <= uniforms[uint64(step - first), row]
+        for row in range(size):
+            current[row] = found[row]
+            visits[found[row], row] += 1
         for row in range(len(path)):
             path[row, step] = current[row]
-    words[0], words[1], words[2], words[3] = generator
 
 
 @kernel

@@ -104,7 +104,7 @@ class Exponential(Source):
         return rng.exponential(self.mean / (1 - t * self.mean), (size, n))
 
     def draw_means(self, rng: np.random.Generator, size: int, n: int, t: float) -> np.ndarray:
-        return rng.gamma(n, self.mean / (1 - t * self.mean) / n, size)
+        return kernels.draws.gamma(rng, size, n, self.mean / (1 - t * self.mean) / n)
 
 
 @dataclass(frozen=True)
@@ -125,10 +125,10 @@ class Poisson(Source):
         return n * self.mean * (math.expm1(t) - t)
 
     def draw(self, rng: np.random.Generator, size: int, n: int, t: float) -> np.ndarray:
-        return rng.poisson(self.mean * math.exp(t), (size, n)).astype(float)
+        return kernels.draws.poisson(rng, size * n, self.mean * math.exp(t)).reshape(size, n).astype(float)
 
     def draw_means(self, rng: np.random.Generator, size: int, n: int, t: float) -> np.ndarray:
-        return rng.poisson(n * self.mean * math.exp(t), size) / n
+        return kernels.draws.poisson(rng, size, n * self.mean * math.exp(t)) / n
 
 
 def _lower_gamma(shape: int, limit: float) -> float:

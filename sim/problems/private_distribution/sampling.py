@@ -8,7 +8,6 @@ import numpy as np
 from sim import kernels
 from sim.model import Draw, Sampler
 from sim.problems import distribution_learning
-from sim.problems.channel_coding.bits import coin_flips
 from sim.problems.private_distribution import channels
 
 Generator = np.random.Generator
@@ -42,9 +41,9 @@ def unary_counts(rng: Generator, size: int, theta: np.ndarray, n: int, alpha: fl
 def unary_reports(rng: Generator, size: int, theta: np.ndarray, n: int, alpha: float) -> Draw:
     """The n reports, as an (n, K) array of bits."""
     K = theta.shape[1]
-    reports = coin_flips(rng, (size, n, K), channels.unary(K, alpha).b)
+    reports = kernels.draws.coin_flips(rng, (size, n, K), channels.unary(K, alpha).b)
     data = kernels.draws.categorical(rng, size, n, theta).ravel()
-    reports.reshape(-1)[data + K * np.arange(data.size)] = coin_flips(rng, data.shape, 0.5)
+    reports.reshape(-1)[data + K * np.arange(data.size)] = kernels.draws.coin_flips(rng, data.shape, 0.5)
     return Draw(reports, theta)
 
 

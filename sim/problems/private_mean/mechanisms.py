@@ -7,7 +7,6 @@ import numpy as np
 
 from sim import kernels
 from sim.model import Draw, Estimator, Sampler
-from sim.problems.channel_coding.bits import coin_flips
 
 Generator = np.random.Generator
 
@@ -24,22 +23,24 @@ def _mean_of_draws(rng: Generator, size: int, theta: np.ndarray, n: int) -> np.n
 
 
 def _draws(rng: Generator, size: int, theta: np.ndarray, n: int) -> np.ndarray:
-    low, high, chance = theta.T[:, :, None]
-    highs = coin_flips(rng, (size, n), chance.item()) if len(theta) == 1 else rng.random((size, n)) < chance
-    values = highs.astype(float)
-    values *= high - low
-    values += low
-    return values
+    from sim.problems.private_mean import loops
+
+    if len(theta) == 1:
+        highs = kernels.draws.coin_flips(rng, (size, n), theta[0, 2])
+    else:
+        highs = (kernels.draws.uniform(rng, (size, n)) < theta[:, 2:]).view(np.uint8)
+    return loops.low_or_high(highs, kernels.arrays.frozen(theta))
 
 
-def _law_of_bit(theta: np.ndarray, alpha: float) -> np.ndarray:
-    ones = np.ones(len(theta))
-    return np.column_stack([-ones, ones, (1 + math.tanh(alpha / 2) * mean_of(theta)) / 2])
+def _law_of_bit(means: np.ndarray, alpha: float) -> np.ndarray:
+    law = np.empty((len(means), 3))
+    law[:, 0], law[:, 1], law[:, 2] = -1, 1, (1 + math.tanh(alpha / 2) * means) / 2
+    return law
 
 
 def laplace_mean(rng: Generator, size: int, theta: np.ndarray, n: int, alpha: float) -> Draw:
     """The mean report. A sum of n Laplace draws is exactly a normal whose variance is twice a Gamma(n)."""
-    noise = np.sqrt(rng.standard_gamma(n, size) * (8 / (n * alpha) ** 2))
+    noise = np.sqrt(kernels.draws.gamma(rng, size, n, 8 / (n * alpha) ** 2))
     noise *= kernels.draws.standard_normal(rng, size)
     return Draw(noise + _mean_of_draws(rng, size, theta, n), mean_of(theta))
 
@@ -47,7 +48,7 @@ def laplace_mean(rng: Generator, size: int, theta: np.ndarray, n: int, alpha: fl
 def laplace_reports(rng: Generator, size: int, theta: np.ndarray, n: int, alpha: float) -> Draw:
     """The n data, each with its noise."""
     reports = rng.standard_exponential((size, n))
-    reports *= 2 * coin_flips(rng, (size, n), 0.5).view(np.int8) - 1
+    reports *= 2 * kernels.draws.coin_flips(rng, (size, n), 0.5).view(np.int8) - 1
     reports *= 2 / alpha
     reports += _draws(rng, size, theta, n)
     return Draw(reports, mean_of(theta))
@@ -55,12 +56,14 @@ def laplace_reports(rng: Generator, size: int, theta: np.ndarray, n: int, alpha:
 
 def one_bit_mean(rng: Generator, size: int, theta: np.ndarray, n: int, alpha: float) -> Draw:
     """The mean report, from a binomial count."""
-    return Draw(_mean_of_draws(rng, size, _law_of_bit(theta, alpha), n), mean_of(theta))
+    means = mean_of(theta)
+    return Draw(_mean_of_draws(rng, size, _law_of_bit(means, alpha), n), means)
 
 
 def one_bit_reports(rng: Generator, size: int, theta: np.ndarray, n: int, alpha: float) -> Draw:
     """The n reports, each 1 or -1."""
-    return Draw(_draws(rng, size, _law_of_bit(theta, alpha), n), mean_of(theta))
+    means = mean_of(theta)
+    return Draw(_draws(rng, size, _law_of_bit(means, alpha), n), means)
 
 
 _DRAWS = {"laplace": (laplace_mean, laplace_reports), "one_bit": (one_bit_mean, one_bit_reports)}

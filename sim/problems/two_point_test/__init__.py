@@ -74,7 +74,7 @@ def _no_exact_level(pair: Laws) -> str | None:
 
 @given_pair
 def _summary_width(pair: Laws) -> int:
-    return pair.width + 3  # with data this small, the score, the decision and the loss count too
+    return pair.width
 
 
 @given_pair

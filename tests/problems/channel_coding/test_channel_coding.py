@@ -8,9 +8,9 @@ from scipy import optimize, stats
 
 import sim
 from sim.errors import SpecError
+from sim.kernels.draws import coin_flips
 from sim.problems import channel_coding
 from sim.problems.channel_coding import codes, curves, ldpc
-from sim.problems.channel_coding.bits import coin_flips
 
 
 def generator():
@@ -39,14 +39,6 @@ def rank_of(matrix):
             number = min(number, number ^ other)
         basis += [number] * (number > 0)
     return len(basis)
-
-
-def test_coin_flips_are_independent():
-    flips = coin_flips(generator(), (50_000, 3), 0.2)
-    law = np.where(every_word(3), 0.2, 0.8).prod(axis=1)
-    assert stats.chisquare(np.bincount(flips @ [4, 2, 1]), 50_000 * law).pvalue > 1e-5
-    assert not coin_flips(generator(), (1001,), 0.0).any()
-    assert coin_flips(generator(), (1001,), 1.0).all()
 
 
 @pytest.mark.parametrize(
