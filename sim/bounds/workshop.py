@@ -142,7 +142,7 @@ def _two_point_errors(hypotheses: Hypotheses, n: int) -> tuple[float, dict[str, 
         table = tabulate(hypotheses.laws)
         pair = Pair.of_logs(*table.log_mass)
         kl = n * min(pair.kl_terms().sum(), pair.swapped().kl_terms().sum())
-        errors["the likelihood ratio"] = product_overlap(pair, n, continuous=table.log_weight.any()) / 2
+        errors["the likelihood ratio"] = product_overlap(pair, n, continuous=table.edges is not None) / 2
         h2 = -scipy.special.expm1(n * scipy.special.log1p(-min(pair.hellinger_terms().sum(), 1.0)))
         errors["Hellinger"] = _error_below(inequalities.tv_hellinger(h2))
     errors["Pinsker"] = _error_below(inequalities.tv_pinsker(kl))

@@ -20,16 +20,21 @@ def infer(
     """Each model's posterior mean and the log Bayes factor, in three rows."""
     from sim.problems.model_choice import loops
 
-    summaries = kernels.arrays.frozen(data)
+    frozen = kernels.arrays.frozen
     if models == "counts":
-        return loops.count_inference(summaries, float(n), sum_only)
-    return loops.normal_inference(summaries, sigma**2 / n, float(tau) ** 2, float(rho))
+        return loops.count_inference(frozen(data), float(n), sum_only)
+    return loops.normal_inference(frozen(data.T), sigma**2 / n, float(tau) ** 2, float(rho))
 
 
 def _answers(inference: np.ndarray, chance: float, cost: float, average: bool) -> np.ndarray:
     from sim.problems.model_choice import loops
 
-    loops.answer(inference, -threshold(chance), threshold(chance, cost), average)
+    cut = threshold(chance, cost)
+    if average:
+        weights = 1 / (1 + np.exp(np.clip(threshold(chance) - inference[2], -700, 700)))
+    else:
+        weights = (inference[2] > cut).astype(float)
+    loops.answer(inference, weights, cut)
     return inference.T
 
 
@@ -76,25 +81,30 @@ def not_counts(models: str) -> str | None:
     return None if models == "counts" else "it is for the count models"
 
 
-def _rare_model(loss: str, truth: str, chance: float) -> str | None:
-    if truth == "prior" and loss not in ("wrong_model", "decision_cost") and min(chance, 1 - chance) < 1e-3:
+def _rare_event(loss: str, truth: str, chance: float, cost: float) -> str | None:
+    if truth != "prior" or loss == "wrong_model":
+        return None
+    if loss == "decision_cost":
+        if not 1e-3 <= cost <= 1e3:
+            return "the dearer error is so rare that a run may miss its share: measure model_0 and model_1"
+    elif min(chance, 1 - chance) < 1e-3:
         return "one model is so rare that a run may miss its share of the risk: measure model_0 and model_1"
     return None
 
 
-def _rounding_or_rare_model(
-    loss: str, truth: str, n: int, sigma: float, tau: float, chance: float, effect: float = 0
+def _rounding_or_rare_event(
+    loss: str, truth: str, n: int, sigma: float, tau: float, chance: float, cost: float, effect: float = 0
 ) -> str | None:
     if loss == "bayes_factor_error" and max(tau, abs(effect)) > 1e4 * standard_error(n, sigma):
         return "the log Bayes factors are so large that their difference may be mostly rounding"
-    return _rare_model(loss, truth, chance)
+    return _rare_event(loss, truth, chance, cost)
 
 
 ESTIMATORS = {
-    "bayes": Estimator(bayes, "Bayes rule", caveat=_rare_model),
-    "select": Estimator(select, "Likelier model", caveat=_rare_model),
+    "bayes": Estimator(bayes, "Bayes rule", caveat=_rare_event),
+    "select": Estimator(select, "Likelier model", caveat=_rare_event),
     "savage_dickey": Estimator(
-        savage_dickey, "Savage-Dickey", requires=not_normal, caveat=_rounding_or_rare_model
+        savage_dickey, "Savage-Dickey", requires=not_normal, caveat=_rounding_or_rare_event
     ),
-    "sum_only": Estimator(sum_only, "From the sum alone", requires=not_counts, caveat=_rare_model),
+    "sum_only": Estimator(sum_only, "From the sum alone", requires=not_counts, caveat=_rare_event),
 }

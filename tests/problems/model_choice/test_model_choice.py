@@ -184,6 +184,7 @@ def test_the_bayes_factor_keeps_its_digits_under_any_correlated_prior(tau):
     [
         ({"chance": 1e-7, "tau": 1e5}, "log_bayes_factor", "so rare"),
         ({"chance": 1e-7}, "squared_error", "so rare"),
+        ({"cost": 1e-6, "tau": 1e7}, "decision_cost", "so rare"),
         ({"tau": 1e6}, "bayes_factor_error", "rounding"),
     ],
 )
