@@ -204,3 +204,4 @@ class Problem:
     rates: tuple[Rate, ...] = ()
     requires: Objection | None = None
     admits: Objection | None = None
+    continuous: bool = False  # its data have no atoms, so its estimators' risks have no steps or teeth

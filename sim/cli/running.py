@@ -59,7 +59,7 @@ def run(
             scheduler=scheduler,
         )
     except KeyboardInterrupt:
-        print(f"\nStopped; the results are incomplete. {kept}", file=sys.stderr)
+        print(f"\nStopped before the end. {kept}", file=sys.stderr)
         raise typer.Exit(1) from None
     except RunError as error:
         raise RunError(f"{str(error).rstrip('.')}.\n{kept}") from None

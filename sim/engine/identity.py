@@ -11,11 +11,14 @@ _NUMERICAL_LIBRARIES = ("numpy", "scipy", "numba")
 
 
 @cache
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in _NUMERICAL_LIBRARIES}
+
+
+@cache
 def product_digest() -> str:
     package = Path(__file__).parent.parent
-    digest = hashlib.sha256(
-        repr([platform.python_version_tuple()[:2], *map(version, _NUMERICAL_LIBRARIES)]).encode()
-    )
+    digest = hashlib.sha256(repr([platform.python_version_tuple()[:2], library_versions()]).encode())
     for path in sorted(package.rglob("*.py")):
         relative = path.relative_to(package)
         if relative.parts[0] not in _ONLY_PRESENTS:

@@ -4,8 +4,9 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, Protocol
 
 from threadpoolctl import threadpool_limits
@@ -96,7 +97,8 @@ class Processes:
                 self._count, initializer=_follow_parent, initargs=(os.getpid(),), env=environment
             )
         try:
-            return self._executor.submit(*pickled_task(pieces))
+            with _interrupts_held():
+                return self._executor.submit(*pickled_task(pieces))
         except BrokenProcessPool as error:
             broken: Future[list[Done]] = Future()
             broken.set_exception(error)
@@ -111,6 +113,16 @@ class Processes:
         if self._executor:
             self._executor.shutdown(kill_workers=True)
             self._executor = None
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Workers inherit the mask, so that Ctrl-C does not reach them while they start."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _follow_parent(parent: int) -> None:

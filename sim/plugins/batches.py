@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -38,12 +38,16 @@ def singles(batch: Any, count: int) -> Iterable[Any]:
         return map(copied, batch)
     if isinstance(batch, tuple):
         return zip(*(singles(part, count) for part in batch), strict=True)
+    if len(batch) == count and isinstance(batch, np.ndarray) and batch.dtype.hasobject:
+        return map(copied, batch)
     return np.array(batch) if len(batch) == count else map(copied, repeat(np.array(batch)[0], count))
 
 
 def stacked(batch: Any) -> np.ndarray | None:
     """The batch as one array, or None where its replicates are ragged, failed, or not plain values."""
-    if isinstance(batch, list) and Failed in set(map(type, batch)):
+    if isinstance(batch, list) and any(
+        issubclass(kind, Failed | np.ma.MaskedArray) for kind in set(map(type, batch))
+    ):
         return None
     try:
         array = np.asarray(batch)
@@ -52,8 +56,28 @@ def stacked(batch: Any) -> np.ndarray | None:
     return None if isinstance(batch, tuple) or array.dtype == object else array
 
 
+def matching_shapes(one: Any, other: Any) -> Iterator[tuple[tuple[int, ...], tuple[int, ...]]]:
+    """The shapes of the arrays that stand at the same place in two values, within dicts and tuples too."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        for key in one.keys() & other.keys():
+            yield from matching_shapes(one[key], other[key])
+    elif isinstance(one, tuple | list) and isinstance(other, tuple | list):
+        for pair in zip(one, other, strict=False):
+            yield from matching_shapes(*pair)
+    else:
+        yield getattr(one, "shape", ()), getattr(other, "shape", ())
+
+
 def has_nan(value: Any) -> bool:
-    if isinstance(value, np.ndarray):
+    """Masked entries count, and so do a Series' missing ones, since sums would pass over them."""
+    if hasattr(value, "isna"):
+        return bool(np.any(value.isna()))
+    if hasattr(value, "__array__"):
+        if np.ma.is_masked(value):
+            return True
+        value = np.asarray(value)
+        if value.dtype == object:
+            return any(map(has_nan, value.flat))
         # A sum is the quickest pass, but inf - inf is NaN too.
         with np.errstate(all="ignore"):
             return value.dtype.kind in "fc" and bool(np.isnan(value.sum()) and np.isnan(value).any())
@@ -61,7 +85,7 @@ def has_nan(value: Any) -> bool:
         return any(map(has_nan, value.values()))
     if isinstance(value, tuple | list):
         return any(map(has_nan, value))
-    return isinstance(value, float | np.floating) and math.isnan(value)
+    return isinstance(value, float) and math.isnan(value)
 
 
 def size_in_bytes(value: Any) -> int:

@@ -1,7 +1,8 @@
 """Where a user's function, for one replicate or for many, becomes one that the engine can call."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -10,10 +11,20 @@ import numpy as np
 
 from sim.errors import ResultError, ShapeError
 from sim.model import Draw
-from sim.plugins.batches import Failed, copied, has_nan, length, singles, size_in_bytes, stacked
+from sim.plugins.batches import (
+    Failed,
+    copied,
+    has_nan,
+    length,
+    matching_shapes,
+    singles,
+    size_in_bytes,
+    stacked,
+)
 from sim.plugins.code import Code
-from sim.plugins.randomness import generators_of, reseed
-from sim.work import PartlyFailed
+from sim.plugins.prepared import Prepared
+from sim.plugins.randomness import generators_of, reseed, restored, states
+from sim.work import PartlyFailed, generator
 
 _BATCH_BYTES = 2**21
 
@@ -33,13 +44,15 @@ class Plugin:
 
     def ready(self, rng: np.random.Generator, arguments: dict[str, Any]) -> Callable[..., Any]:
         """The user's function with its arguments, and with all the random state that it reaches seeded."""
-        reseed(rng, self._generators)
-        for value in arguments.values():
-            if isinstance(value, np.ndarray):  # from `setup`, and shared by every replicate
-                value.flags.writeable = False
+        function, generators = self.code.function, self._generators
+        for name, value in arguments.items():
+            if isinstance(value, Prepared):
+                arguments[name] = value.fresh()
+                generators = generators + generators_of(arguments[name]) if value.is_random else generators
+        reseed(rng, generators)
         if self.takes_rng:
             arguments = arguments | {"rng": rng}
-        return partial(self.code.function, **arguments) if arguments else self.code.function
+        return partial(function, **arguments) if arguments else function
 
 
 def _each(function: Callable[[Any], Any], inputs: Iterable[Any]) -> list[Any]:
@@ -59,7 +72,8 @@ class Once(Plugin):
     """A function that is called once, such as `setup` or a theory curve."""
 
     def __call__(self, rng: np.random.Generator, /, **arguments: Any) -> Any:
-        return self.ready(rng, arguments)()
+        with restored(self._generators):
+            return self.ready(rng, arguments)()
 
 
 @dataclass
@@ -69,13 +83,25 @@ class UsersTruth(Plugin):
     check: Callable[[np.ndarray], str | None] | None = None
 
     def __call__(self, *, rng: Any = None, size: int = 1, **arguments: Any) -> np.ndarray:
-        draw = self.ready(rng or np.random.default_rng(0), arguments)
-        thetas = np.array([copied(draw()) for _ in range(size)])
-        if has_nan(thetas):
+        with restored(self._generators):
+            draw = self.ready(rng or generator(), arguments)
+            drawn = [copied(draw()) for _ in range(size)]
+        thetas = np.array(drawn) if self.check else np.fromiter(drawn, object, size)
+        if has_nan(thetas if self.check else drawn):
             raise ResultError(f"the truth {self.code.reference} returned NaN")
         if self.check and (objection := self.check(thetas)):
             raise ResultError(f"the truth {self.code.reference} {objection}")
-        return thetas if rng else thetas[0]
+        return thetas if rng else thetas[0, ...]
+
+    def is_random(self, arguments: Mapping[str, Any]) -> bool:
+        """Whether it draws on `np.random` or the like, and so is a prior though it does not name `rng`."""
+        with restored(self._generators), suppress(Exception):  # the run will report a failure
+            draw = self.ready(generator(), dict(arguments))
+            reached = generators_of(draw)
+            before = states(reached)
+            draw()
+            return states(reached) != before
+        return False
 
 
 class UsersProblem(Plugin):
@@ -83,7 +109,7 @@ class UsersProblem(Plugin):
         draw = self.ready(rng, arguments)
         if self.batched:
             data, target = self._pair(
-                draw(size=size) if truth is None else draw(size=size, theta=copied(truth))
+                draw(size=size) if truth is None else draw(size=size, theta=np.array(truth.tolist()))
             )
             target = np.asarray(target)
             if length(data) != size or target.shape[:1] not in ((size,), (1,), ()):
@@ -123,7 +149,11 @@ class UsersEstimator(Plugin):
         return [value if type(value) is Failed else next(estimates) for value in data]
 
     def _sized(self, estimates: Any, count: int) -> np.ndarray:
-        estimates = np.asarray(estimates)
+        estimates = (
+            np.ma.filled(estimates.astype(float), np.nan)
+            if np.ma.is_masked(estimates)
+            else np.asarray(estimates)
+        )
         if estimates.shape[:1] != (count,):
             raise ShapeError(
                 f"{self.code.reference} is batched, so it must return one estimate for each of its {count} "
@@ -176,7 +206,8 @@ class GuardedLoss:
             raise ResultError(f"{self.estimator} returned {'None' if estimate is None else 'NaN'}")
         if has_nan(target):
             raise ResultError("the problem returned a target that is NaN")
-        self._refuse_broadcast(getattr(estimate, "shape", ()), getattr(target, "shape", ()))
+        for shapes in matching_shapes(estimate, target):
+            self._refuse_broadcast(*shapes)
         return None
 
     def _batch(self, loss: Callable[..., Any], estimates: Any, targets: Any) -> np.ndarray:

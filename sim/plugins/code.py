@@ -47,6 +47,11 @@ class Code:
             raise RunError(f"a worker could not load {self.reference}: {_explain(self._loaded)}")
         return self._loaded
 
+    @property
+    def namespace(self) -> str:
+        """What the names of a file's modules start with."""
+        return self._token if isinstance(self._loaded, sources.Program) else ""
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _receive, (self.name, self.reference, self.digest, self._token, self._payload)
 
@@ -102,7 +107,7 @@ def _from_callable(function: Callable[..., Any]) -> Code:
     fingerprint = Fingerprint()
     digest = fingerprint.seal(fingerprint.of(function))
     try:
-        payload = _by_value((function, fingerprint.imported, os.getpid()), fingerprint.modules.values())
+        payload = by_value((function, fingerprint.imported, os.getpid()), fingerprint.modules.values())
     except Exception as error:
         raise UsageError(
             f"'{name}' cannot be sent to workers: {error}. Make that object inside the function, "
@@ -111,7 +116,8 @@ def _from_callable(function: Callable[..., Any]) -> Code:
     return Code(name, name, digest, secrets.token_hex(8), payload, function)
 
 
-def _by_value(value: Any, modules: Iterable[ModuleType]) -> bytes:
+def by_value(value: Any, modules: Iterable[ModuleType], on_buffer: Any = None) -> bytes:
+    """A pickle that holds the code of these modules' functions and classes, and not just their names."""
     import cloudpickle
 
     lines = functools.cache(linecache.getlines)
@@ -136,7 +142,7 @@ def _by_value(value: Any, modules: Iterable[ModuleType]) -> bytes:
                 cloudpickle.register_pickle_by_value(module)
                 stack.callback(cloudpickle.unregister_pickle_by_value, module)
         buffer = io.BytesIO()
-        Pickler(buffer).dump(value)
+        Pickler(buffer, buffer_callback=on_buffer).dump(value)
         return buffer.getvalue()
 
 

@@ -1,7 +1,9 @@
 """Seeding the random state that a user's function reaches without naming `rng`."""
 
+import pickle
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from types import FunctionType, ModuleType
 from typing import Any
@@ -28,13 +30,38 @@ def reseed(rng: np.random.Generator, generators: list[Any]) -> None:
             generator.seed(seed.view(np.uint32))
 
 
-def generators_of(function: Callable[..., Any]) -> list[Any]:
+def states(generators: list[Any]) -> bytes:
+    return pickle.dumps([np.random.get_state(), random.getstate(), generators])
+
+
+@contextmanager
+def restored(generators: list[Any]) -> Iterator[None]:
+    """Put the random state back afterwards, for code that runs in the user's own process."""
+    restorers = [
+        partial(np.random.set_state, np.random.get_state()),
+        partial(random.setstate, random.getstate()),
+    ]
+    for each in generators:
+        if isinstance(each, np.random.Generator):
+            restorers.append(partial(setattr, each.bit_generator, "state", each.bit_generator.state))
+        elif isinstance(each, random.Random):
+            restorers.append(partial(each.setstate, each.getstate()))
+        else:
+            restorers.append(partial(each.set_state, each.get_state()))
+    try:
+        yield
+    finally:
+        for restore in restorers:
+            restore()
+
+
+def generators_of(function: Any) -> list[Any]:
     """The generators in a function's globals, closure and defaults, and in the user's code beyond them."""
     found: list[Any] = []
     seen, queue = {id(function)}, [function]
     for value in queue:
         if isinstance(value, _GENERATORS):
-            found.append(value)
+            found += [] if isinstance(value, random.SystemRandom) else [value]
             continue
         for part in _parts(value):
             if id(part) not in seen:

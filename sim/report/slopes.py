@@ -16,7 +16,9 @@ def fits(chart: Chart, points: pd.DataFrame) -> pd.DataFrame | None:
     rates = rates[(rates["variable"] == chart.layout.x) & rates["exponent"].notna()]
     for name in ["loss", "estimator", *chart.layout.selection.entries]:
         if name in rates and points[name].notna().any():
-            rates = rates[rates[name].isna() | rates[name].isin(points[name].unique())]
+            # A fit that leaves out an axis that this line holds fixed is of the worst case over that axis.
+            held = name in chart.results.manifest["axes"] and points[name].nunique() == 1
+            rates = rates[(rates[name].isna() & (not held)) | rates[name].isin(points[name].unique())]
     return rates if len(rates) else None
 
 

@@ -6,7 +6,7 @@ from sim.errors import UsageError, unknown
 from sim.formula import Formula
 from sim.plot_spec import Plot
 from sim.spec.catalogue import SIZES, Chosen, blamed, named
-from sim.spec.choices import formula_of, labels_of, names_read
+from sim.spec.choices import formula_of, labels_of, names_read, option_names
 from sim.spec.statements import curves_named
 from sim.spec.study import Study
 
@@ -16,6 +16,7 @@ _ROLES = ("truth", "estimator", "loss")
 
 def audit(study: Study) -> None:
     _refuse_conflicts(study)
+    _refuse_formulas_of_options(study)
     _refuse_peeking(study)
     _refuse_idle_searches(study)
     _refuse_unread_entries(study)
@@ -47,6 +48,21 @@ def _refuse_conflicts(study: Study) -> None:
         raise error(("precision",), "a threshold's precision is set by `within`, under `solve`")
 
 
+def _refuse_formulas_of_options(study: Study) -> None:
+    """The sweep and `setup` are worked out once for all truths, so they would not see a truth's own value."""
+    for truth in (truth for truth in study.truths if truth.where):
+        for name in truth.options:
+            readers = sorted(study.following([name]) - truth.options.keys())
+            if study.setup and name in study.setup.part.reads:
+                readers.append("setup")
+            if readers:
+                raise study.document.error(
+                    (*truth.where, name),
+                    f"this truth sets '{name}', but {readers[0]} is worked out from the sweep's '{name}'. "
+                    "Vary it in the sweep, or give the truth both values.",
+                )
+
+
 def known(study: Study) -> set[str]:
     valid = study.names | hidden(study, ())
     with blamed(study.document, ("known",)):
@@ -59,8 +75,7 @@ def hidden(study: Study, revealed: Collection[str]) -> set[str]:
     public = set(SIZES) | (study.shared - names)
     users = (study.catalogue.plugin, *(truth.part for truth in study.truths if not truth.use))
     names.update(name for part in users if part for name in part.reads)
-    if study.setup and names & study.prepared:
-        names.update(study.setup.part.reads)
+    names = study.through_setup(names)
     if study.document.spec.worst_case:
         names.update(study.searched)
     return study.following(names - public - set(revealed)) - public - set(revealed)
@@ -70,13 +85,9 @@ def peeked(study: Study, estimator: Chosen, secrets: set[str]) -> set[str]:
     """The secrets that the user has let an estimator read. A built-in may need some by its definition."""
     reads = names_read(estimator) & secrets
     if estimator.part and not estimator.use:
-        of_truths = {name for truth in study.truths for name in truth.options}
-        return reads & (study.names | of_truths | estimator.part.required)
+        return reads & (study.names | study.of_truths | estimator.part.required)
     by_design = {name for name, parameter in study.problem.parameters.items() if parameter.hidden}
-    written = {
-        name for value in estimator.options.values() if isinstance(value, Formula) for name in value.names
-    }
-    return (reads - by_design) | (reads & written if estimator.where else set())
+    return (reads - by_design) | (reads & option_names(estimator) if estimator.where else set())
 
 
 def _refuse_peeking(study: Study) -> None:
@@ -93,9 +104,9 @@ def _refuse_peeking(study: Study) -> None:
 def drawn_with(study: Study, truth: Chosen) -> set[str]:
     """The entries that the data at a truth depend on, whatever the estimator."""
     samplers = [study.sources[e.label].draw for e in study.estimators if not e.record.samplers]
-    names = names_read(truth, *samplers)
-    if study.setup and names & study.prepared:
-        names.update(study.setup.part.reads)
+    if study.catalogue.plugin and truth.part:
+        samplers = [sampler.without("theta") for sampler in samplers]
+    names = study.through_setup(names_read(truth, *samplers))
     return names | (study.shared & {name for source in study.sources.values() for name in source.draw.reads})
 
 
@@ -149,7 +160,7 @@ def _refuse_unread_entries(study: Study) -> None:
         [[spec.solve.risk, *(spec.solve.between or ())]] if spec.solve else search.between if search else []
     )
     with blamed(study.document, ("solve" if spec.solve else "worst_case" if spec.worst_case else "tune",)):
-        fixed = study.names - study.following(study.searched)
+        fixed = study.names - study.moved
         formulas += [formula_of(text, fixed) for pair in pairs for text in pair]
     used.update(name for formula in formulas for name in formula.names)
     while more := {name for entry in used for name in study.formula_names.get(entry, ())} - used:

@@ -123,7 +123,11 @@ def option_values(choice: Chosen, scope: Scope, parameters: Mapping[str, Paramet
 def names_read(choice: Chosen, *parts: Any) -> set[str]:
     """The entries that a choice takes from the sweep, itself or through its options."""
     reads = {name for part in (choice.part, *parts) if part for name in part.reads} - choice.options.keys()
-    return reads.union(*(value.names for value in choice.options.values() if isinstance(value, Formula)))
+    return reads | option_names(choice)
+
+
+def option_names(choice: Chosen) -> set[str]:
+    return {name for value in choice.options.values() if isinstance(value, Formula) for name in value.names}
 
 
 def labels_of(what: str, names: Sequence[str], chosen: Sequence[Chosen]) -> tuple[str, ...]:

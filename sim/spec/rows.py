@@ -12,7 +12,7 @@ from sim.errors import UsageError, unknown
 from sim.plugins.calling import GuardedLoss
 from sim.spec import audit
 from sim.spec.catalogue import SIZES, Chosen, part_of, truth_check
-from sim.spec.choices import option_values
+from sim.spec.choices import option_names, option_values
 from sim.spec.parts import Missing, Part, Scope, listed
 from sim.spec.study import Study
 from sim.spec.sweep import Point
@@ -54,38 +54,54 @@ class Rows:
     def __init__(self, study: Study) -> None:
         self.study = study
         self._known = audit.known(study) | set(SIZES)
+        self._is_prior: dict[tuple[str, str], bool] = {}
         self._guarded = cache(self._guard)
 
-    def scope(self, point: Point, *choices: Chosen | None) -> Scope:
-        """The point's values under the choices' options."""
-        scope = base = self.study.scope(point)
-        for choice in choices:
-            if choice and choice.options:
-                scope = scope.plus(self._options(choice, base))
-        return scope
+    def scope(
+        self,
+        point: Point,
+        truth: Chosen | None = None,
+        estimator: Chosen | None = None,
+        loss: Chosen | None = None,
+        reader: Part | None = None,
+    ) -> Scope:
+        """The point's values under the choices' options. With a `reader`, only what it needs is prepared."""
+        chosen = [choice for choice in (truth, estimator, loss) if choice]
+        wanted = None
+        if reader and self.study.setup:
+            wanted = {*reader.reads, *(name for choice in chosen for name in option_names(choice))}
+        base = self.study.scope(point, wanted)
+        at_truth = base.plus(self._options(truth, base))
+        return at_truth.plus(self._options(estimator, at_truth) | self._options(loss, at_truth))
 
-    def _options(self, choice: Chosen, scope: Scope) -> dict[str, Any]:
-        return option_values(choice, scope, self.study.problem.parameters)
+    def _options(self, choice: Chosen | None, scope: Scope) -> dict[str, Any]:
+        return option_values(choice, scope, self.study.problem.parameters) if choice else {}
 
-    def left_out(self, point: Point, choice: Chosen) -> LeftOut | None:
+    def left_out(self, point: Point, truth: Chosen, estimator: Chosen | None = None) -> LeftOut | None:
+        """Why the estimator does not apply here, or with no estimator the truth."""
+        choice = estimator or truth
         requires = part_of(choice.label, choice.record.requires)
-        reason = requires and requires(self.scope(point, choice))
+        seen = truth if not estimator or option_names(estimator) else None
+        reason = requires and requires(self.scope(point, seen, estimator, reader=requires))
         return LeftOut(choice, reason) if reason else None
 
     def admit(self, point: Point, truth: Chosen | None) -> None:
         requires = part_of(self.study.catalogue.name, self.study.problem.requires)
-        if objection := requires and requires(self.scope(point, truth)):
+        if objection := requires and requires(self.scope(point, truth, reader=requires)):
             raise UsageError(objection)
 
     def truth_call(self, point: Point, truth: Chosen) -> Call | None:
         if truth.part is None:
             return None
-        call = truth.part.bind(self.scope(point, truth))
-        if truth.use or self.study.catalogue.plugin:
+        call = truth.part.bind(self.scope(point, truth, reader=truth.part))
+        if truth.use:
             return call
         function: Any = copy.copy(call.function)
-        function.check = self._check_like_the_problems_own(point)
-        return call._replace(function=function)
+        if not self.study.catalogue.plugin:
+            function.check = self._check_like_the_problems_own(point)
+        if not call.random and (call.key, call.digest) not in self._is_prior:
+            self._is_prior[call.key, call.digest] = function.is_random(call.arguments)
+        return call._replace(function=function, random=call.random or self._is_prior[call.key, call.digest])
 
     def _check_like_the_problems_own(self, point: Point) -> Any:
         study = self.study
@@ -101,11 +117,12 @@ class Rows:
     ) -> Row | LeftOut:
         study = self.study
         self.admit(point, truth)
-        if left_out := self.left_out(point, truth) or self.left_out(point, estimator):
+        if left_out := self.left_out(point, truth) or self.left_out(point, truth, estimator):
             return left_out
         base = study.scope(point)
-        of_truth, of_estimator = self._options(truth, base), self._options(estimator, base)
+        of_truth = self._options(truth, base)
         at_truth = base.plus(of_truth)
+        of_estimator = self._options(estimator, at_truth)
         visible = {
             name: value for name, value in of_truth.items() if name in self._known or estimator.record.oracle
         }
@@ -127,7 +144,7 @@ class Rows:
         fine = not plugin.function.batched if plugin else source.record.sampling != study.sampling
         key = f"{study.document.spec.seed} {stream} {truth_call and truth_call.key} {sampler.key} {fine}"
 
-        scored = at_truth.plus(self._options(loss, base))
+        scored = at_truth.plus(self._options(loss, at_truth))
         assert estimator.part
         statistic = study.document.spec.statistic
         measure = Measure(

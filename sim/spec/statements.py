@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from sim.errors import UsageError, unknown
@@ -37,6 +37,11 @@ class StudyCurve:
     when: Formula | None = None
     where: Where = ()  # empty for a built-in curve
     shown: bool = True
+
+    @cached_property
+    def reader(self) -> Part:
+        """Its function, as if that also read what its condition does."""
+        return replace(self.part, reads=(*self.part.reads, *(self.when.names if self.when else ())))
 
     def is_about(self, truth: Chosen | None, estimator: Chosen | None) -> bool:
         if estimator.label not in self.estimators if estimator else self.estimators:
@@ -112,7 +117,7 @@ def _users(study: "Study", entry: Any, where: Where) -> StudyCurve:
     estimators = labels_of("estimator", [entry.estimator] if entry.estimator else [], study.estimators)
     truths = labels_of("truth", [entry.truth] if entry.truth else [], study.truths)
     losses = labels_of("loss", [entry.loss or study.losses[0].label], study.losses)
-    of_truths = {name for truth in study.truths for name in truth.options}
+    of_truths = study.of_truths
     of_estimator = {name for e in study.estimators if e.label in estimators for name in e.options}
     names = study.names | of_truths | of_estimator
     if is_plugin(entry.value):

@@ -1,6 +1,6 @@
 """A spec bound to its problem: every name resolved, and every default filled in."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -45,8 +45,10 @@ class Study:
             for name, parameter in problem.parameters.items()
             if parameter.default is not None
         }
-        self.setup = setup and Setup(document, setup, self.swept | self.constants.keys())
-        self.prepared = set(self.scope(self.trial(self.grid.points[0])).aliases if self.setup else ())
+        self.moved = self.following(self.searched)
+        taken = self.swept | self.constants.keys()
+        self.setup = setup and Setup(document, setup, problem.parameters, taken, self.moved)
+        self.prepared = set(self.scope(next(self.trials(self.grid.points[0]))).aliases if self.setup else ())
         self.names = {*self.swept, *self.constants, *self.prepared}
 
         self.defaults = defaults = problem.defaults(self.swept)
@@ -78,7 +80,8 @@ class Study:
             if not choice.where:
                 return choice
             allowed = {name for part in (choice.part, *others) if part for name in part.reads}
-            return choices.with_checked_options(self.catalogue, choice, allowed, shared, self.names)
+            names = self.names if choice in self.truths else self.names | self.of_truths
+            return choices.with_checked_options(self.catalogue, choice, allowed, shared, names)
 
         plugin = self.catalogue.plugin
         self.truths = [checked(truth, plugin, shared=() if plugin else self.shared) for truth in self.truths]
@@ -89,6 +92,11 @@ class Study:
             else checked(estimator)
             for estimator in self.estimators
         ]
+
+    @property
+    def of_truths(self) -> set[str]:
+        """The names that the truths set as options."""
+        return {name for truth in self.truths for name in truth.options}
 
     @cached_property
     def _drawn_with(self) -> set[str]:
@@ -106,7 +114,11 @@ class Study:
     def settings_of(self, estimator: Chosen) -> set[str]:
         """The entries that an estimator reads for itself, such as a bandwidth."""
         own_sampler = self.sources[estimator.label].draw if estimator.record.samplers else None
-        return choices.names_read(estimator, own_sampler) - self.shared
+        return self.through_setup(choices.names_read(estimator, own_sampler)) - self.shared
+
+    def through_setup(self, names: set[str]) -> set[str]:
+        """The names, and the arguments of `setup` if it makes any of them."""
+        return names | set(self.setup.part.reads) if self.setup and names & self.prepared else names
 
     def following(self, names: Iterable[str]) -> set[str]:
         """The names, and the entries whose formulas depend on them."""
@@ -124,9 +136,12 @@ class Study:
                 names.setdefault(name, set()).update(formula.names)
         return names
 
-    def scope(self, point: Point) -> Scope:
+    def scope(self, point: Point, wanted: Iterable[str] | None = None) -> Scope:
+        """`setup` may be costly, so it is not run where the `wanted` names are known and need none of it."""
         scope = Scope({**self.constants, **point.values}, {})
-        return self.setup.added_to(scope) if self.setup else scope
+        if self.setup and (wanted is None or not self.prepared.isdisjoint(wanted)):
+            return self.setup.added_to(scope)
+        return scope
 
     def between(self, point: Point) -> list[tuple[float, float]] | None:
         """The ends of the search at a grid point, for each searched name, if the spec gives them."""
@@ -147,15 +162,17 @@ class Study:
                 ends.append((low, high))
         return ends
 
-    def trial(self, point: Point) -> Point:
-        """The point with some valid value for each searched name, to check a spec before it is run."""
+    def trials(self, point: Point) -> Iterator[Point]:
+        """The point with valid values for the searched names, to check a spec before it is run."""
         if not self.searched:
-            return point
+            yield point
+            return
+        found = False
         ends = self.between(point)
         guesses: list[list[float]] = [[guess] * len(self.searched) for guess in (10, 0.1, 100, 0.01, 1, 1000)]
         if ends:
             inside = [guess for guess in guesses if all(a <= guess[0] <= b for a, b in ends)]
-            guesses = [[a + (b - a) * share for a, b in ends] for share in (0.01, 0.5)] + inside
+            guesses = [[a + (b - a) * share for a, b in ends] for share in (0.01, 0.5, 0.99)] + inside
         requires = part_of(self.catalogue.name, self.problem.requires)
         for guess in guesses:
             try:
@@ -165,11 +182,14 @@ class Study:
                 continue
             scope = Scope({**self.constants, **trial.values}, {})
             if not (requires and requires.required <= scope.values.keys() and requires(scope)):
-                return trial
-            cause = requires(scope)
-        raise self.document.error(
-            ("sweep",), f"no value of {', '.join(self.searched)} could be tried: {cause}"
-        )
+                found = True
+                yield trial
+            else:
+                cause = requires(scope)
+        if not found:
+            raise self.document.error(
+                ("sweep",), f"no value of {', '.join(self.searched)} could be tried: {cause}"
+            )
 
     def is_whole(self, name: str) -> bool:
         return name in self.problem.parameters and self.problem.parameters[name].type == "whole"

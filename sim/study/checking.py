@@ -151,18 +151,21 @@ class _Checker:
         note = (
             worst.note
             if not worst.trusted
-            else "the bound is about the worst case, which may lie at a truth not measured here"
+            else "it bounds the worst case, which may lie at a truth not measured here"
         )
         return finding._replace(status="untested", note=note)
 
 
 def _caps_worst_case(other: Entry, bound: Entry) -> bool:
-    """Whether a curve is at least the minimax risk. A user's curve cannot refute a built-in bound."""
-    if other.truth or (other.curve.where and not bound.curve.where):
+    """Whether a curve is known to be at least the minimax risk.
+
+    A user's curve for an estimator may hold only at the truths that the spec happens to measure.
+    """
+    if other.truth:
         return False
     if other.curve.kind == "minimax":
-        return not bound.estimator
-    return other.curve.kind in ("upper", "exact") and bool(other.estimator or other.curve.where)
+        return not bound.estimator and bool(bound.curve.where or not other.curve.where)
+    return other.curve.kind in ("upper", "exact") and bool(other.estimator) and not other.curve.where
 
 
 def _tested(entry: Entry, each: Measurement) -> Finding:

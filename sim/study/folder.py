@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -38,8 +38,9 @@ class Folder:
     def add(self, files: Mapping[str, bytes], by: str = "command") -> None:
         """Every file is whole on disk before any is replaced."""
         self.refuse_foreign(files)
+        edited = dict(self._copies_of_edited(files))
         ledger = self._ledger() | {name: {"hash": _hash(data), "by": by} for name, data in files.items()}
-        self._replace({LEDGER: json.dumps(ledger, indent=1).encode(), **files})
+        self._replace({LEDGER: json.dumps(ledger, indent=1).encode(), **edited, **files})
 
     def publish(self, files: Mapping[str, bytes], with_figures: bool) -> None:
         """Write a run's files, and remove ours that no longer apply, unless they were edited since."""
@@ -59,6 +60,14 @@ class Folder:
                         (self.path / name).unlink()
         if len(ledger) < len(before | dict(files)):
             self._replace({LEDGER: json.dumps(ledger, indent=1).encode()})
+
+    def _copies_of_edited(self, files: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
+        """An output that the user has changed is theirs too, so it is kept under another name."""
+        ledger = self._ledger()
+        for name in files:
+            path = self.path / name
+            if path.is_file() and (found := _hash(data := path.read_bytes())) != ledger[name]["hash"]:
+                yield f"{path.stem}.edited-{found[:8]}{path.suffix}", data
 
     def _ledger(self) -> Ledger:
         path = self.path / LEDGER

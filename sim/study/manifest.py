@@ -1,9 +1,9 @@
 """The record of how a study's tables were made, and of what its figures need to label them."""
 
 import platform
-from importlib.metadata import version
 from typing import Any
 
+from sim.engine.identity import library_versions
 from sim.results import FORMAT, CurveEntry, Manifest
 from sim.spec import audit
 from sim.spec.catalogue import Chosen
@@ -65,8 +65,7 @@ def manifest(
             for c in study.claims
         ],
         failures=failures,
-        versions={"minimax-sim": __version__, "python": platform.python_version()}
-        | {name: version(name) for name in ("numpy", "scipy", "numba")},
+        versions={"minimax-sim": __version__, "python": platform.python_version()} | library_versions(),
         plugins={part.code.reference: part.code.digest for part in study.catalogue.plugins if part.code},
         timings=timings,
         simulated=simulated,

@@ -101,7 +101,9 @@ def _measure(study: Study, group: list[tuple[Site, Measurement]]) -> Steps:
                 each.remark = "incomplete: the run was stopped"
                 continue
             if due == count:
-                due = _next_count(each, count, first, cap, precision, tally)
+                # More replicates cannot improve on a loss that theory says is always zero.
+                settled = precision and not tally.nonzero and site.is_exactly_zero(each)
+                due = _next_count(each, count, first, cap, None if settled else precision, tally)
             if due:
                 continuing.append((site, each, due if due == cap else capped(due)))
             else:

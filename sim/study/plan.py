@@ -44,11 +44,21 @@ class Plan:
     def is_searched(self, measurement: Measurement) -> bool:
         """Whether a measurement at a search's site depends on what is searched."""
         study = self.study
-        moved = study.following(study.searched)
-        if study.document.spec.tune:
-            return bool(moved & study.settings_of(measurement.estimator))
-        reads = set().union(*(audit.drawn_with(study, row.truth) for row in measurement.rows))
-        return bool(study.document.spec.solve or moved & (reads | names_read(measurement.loss)))
+        reads = study.settings_of(measurement.estimator) | names_read(measurement.estimator)
+        reads |= names_read(measurement.loss).union(
+            *(audit.drawn_with(study, row.truth) for row in measurement.rows)
+        )
+        return bool(study.document.spec.solve or study.moved & study.through_setup(reads))
+
+    def _trial(self, point: Point) -> Point:
+        """A value for the search at which as many truths and estimators as possible apply."""
+        truths, estimators = self.study.truths, [None, *self.study.estimators]
+
+        def left_out(trial: Point) -> int:
+            with self._blamed_on(trial):
+                return sum(bool(self.rows.left_out(trial, *pair)) for pair in product(truths, estimators))
+
+        return min(self.study.trials(point), key=left_out)
 
     @contextmanager
     def _blamed_on(self, point: Point) -> Iterator[None]:
@@ -62,7 +72,7 @@ class Plan:
     def _site(self, point: Point, search: bool = False) -> Site:
         study = self.study
         site = Site(point)
-        trial = study.trial(point) if search else point
+        trial = self._trial(point) if search else point
         with self._blamed_on(trial):
             truths: Sequence[Chosen | None] = study.truths
             for truth in truths or [None]:
@@ -81,7 +91,7 @@ class Plan:
         site.truths.setdefault(loss.label, []).extend(usable)
         groups = [usable] if summed and usable else [[truth] for truth in usable]
         for group, estimator in product(groups, self.study.estimators):
-            if loss.part and self._applies(self.rows.left_out(at, estimator), site):
+            if loss.part and self._applies(self.rows.left_out(at, group[0], estimator), site):
                 rows = [self.rows.at(at, truth, estimator, loss) for truth in group]
                 ready = tuple(row for row in rows if isinstance(row, Row))
                 site.measurements.append(Measurement(ready, SUM if summed else group[0].label, site.point))
@@ -151,9 +161,10 @@ class Plan:
                     pairs += [(row.truth, None), (row.truth, row.estimator)]
                 for pair in pairs:
                     entries = self.theory.entries(each.point, row.loss, *pair)
-                    site.entries += [
-                        e._replace(truth=each.truth, estimator=row.estimator.label) for e in entries
-                    ]
+                    for entry in entries:
+                        of_worst_case = entry.curve.kind in ("lower", "minimax") and not entry.truth
+                        truth = "" if of_worst_case else each.truth
+                        site.entries.append(entry._replace(truth=truth, estimator=row.estimator.label))
 
     def _refuse_never_used(self) -> None:
         sites = [*self.sites, *self.searches]

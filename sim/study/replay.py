@@ -31,7 +31,7 @@ def described(source: Source, overrides: Sequence[str], row: Row, failure: Failu
 
 def _command(source: Source, overrides: Sequence[str], row: Row, replicate: int, of: int) -> str:
     """How to replay a replicate: a shell command for a spec file, and a call for a dict."""
-    at = row.point.free
+    at = row.point.values
     choices = {"truth": row.truth.label, "estimator": row.estimator.label, "loss": row.loss.label}
     options: dict[str, Any] = choices | {"replicate": replicate, "of": of}
     if row.stream != FINAL:
@@ -98,6 +98,8 @@ def _row(
         return [site for site, values in plain if all(values.get(name, v) == v for name, v in given.items())]
 
     sites = ([] if searching else matches(plan.sites)) or matches(plan.searches)
+    if named_in_full := [site for site in sites if site.point.values.keys() <= given.keys()]:
+        sites = [max(named_in_full, key=lambda site: len(site.point.values))]
     if len(sites) != 1:
         raise UsageError(
             f"{len(sites)} grid points have {listed(given) or 'these values'}; pick one with --at"

@@ -146,7 +146,7 @@ def _result(
         tables=list(rows),
     )
     entries = list(dict.fromkeys([*study.grid.names, *study.searched]))
-    solved = study.following(study.searched) if study.document.spec.solve else set()
+    solved = study.moved if study.document.spec.solve else set()
     entries = [name for name in entries if name not in solved]
     return Result(record, {name: csv_text(name, entries, table) for name, table in rows.items()})
 
@@ -159,7 +159,9 @@ def _publish(result: Result, folder: Folder, with_figures: bool) -> None:
         if with_figures:
             from sim.report.figures import render
 
-            figures = render(result)
+            drawn = render(result)
+            folder.refuse_foreign(drawn)
+            figures = drawn
     finally:
         record = json.dumps(_finite(result.manifest), indent=2, ensure_ascii=False) + "\n"
         folder.publish(files | figures | {MANIFEST: record.encode()}, with_figures)

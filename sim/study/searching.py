@@ -15,7 +15,7 @@ from sim.analysis.probe import Probe, Search
 from sim.errors import SpecError, UsageError
 from sim.results import SUM
 from sim.spec.catalogue import blamed
-from sim.spec.choices import formula_of
+from sim.spec.choices import formula_of, names_read
 from sim.spec.parts import listed
 from sim.spec.rows import FINAL, Row
 from sim.study import measuring
@@ -25,7 +25,7 @@ from sim.study.sites import Entry, Measurement, Site
 from sim.tally import Tally
 from sim.work import Job, Request
 
-# Without `between`, a size that is drawn one observation at a time is searched no further than this.
+# Without `between`, a size that is drawn in full, or that `setup` reads, is searched no further than this.
 LARGEST_RAW_SIZE = 1_000_000
 _NO_LIMIT = 1e12
 _TYPICAL_THRESHOLD_COST = 100_000  # replicates
@@ -130,6 +130,8 @@ def _range(plan: Plan, site: Site) -> tuple[float, float]:
         return 0.0, math.inf
     low = max(parameter.at_least, parameter.above + study.is_whole(name))
     high = min(parameter.at_most, parameter.below - study.is_whole(name))
+    if study.is_whole(name) and study.setup and study.moved.intersection(study.setup.part.reads):
+        high = min(high, LARGEST_RAW_SIZE)
     # A limit that is there only against overflow says nothing about where to look.
     return low if low > -_NO_LIMIT else -math.inf, high if high < _NO_LIMIT else math.inf
 
@@ -174,12 +176,22 @@ def _solve(plan: Plan, site: Site, each: Measurement, start: float | None) -> St
         within=solve.within,
         budget=study.replicates,
         jagged=each.loss.record.jagged,
+        smooth=_is_smooth(plan, each),
     )
     try:
         crossing = yield from _driven(plan, site, each, search)
     except Interrupted:
         return
     each.estimate, each.falling = _threshold(crossing, whole), crossing.decreasing is not False
+
+
+def _is_smooth(plan: Plan, each: Measurement) -> bool:
+    """Discrete data make the risk a sawtooth in a whole parameter, and steps in a cut on them."""
+    study = plan.study
+    if study.problem.continuous and not each.rows[0].has_plugins:
+        return True
+    cuts = study.through_setup(names_read(each.loss)) | study.settings_of(each.estimator)
+    return not study.is_whole(study.searched[0]) and not study.moved & cuts
 
 
 def _threshold(crossing: Crossing, whole: bool) -> Estimate:

@@ -57,6 +57,15 @@ class Site:
     def every_truth(self) -> list[Chosen]:
         return [truth for truths in self.truths.values() for truth in truths]
 
+    def is_exactly_zero(self, each: Measurement) -> bool:
+        return any(
+            entry.curve.kind == "exact" and entry.value.value == 0 and not entry.curve.where
+            for entry in self.entries
+            if (entry.loss, entry.truth, entry.estimator)
+            == (each.loss.label, each.truth, each.estimator.label)
+            and not each.loss.record.binary
+        )
+
     def by_estimator(self) -> dict[tuple[str, str], dict[str, Measurement]]:
         """The finished measurements, by loss and estimator, then by truth."""
         groups: dict[tuple[str, str], dict[str, Measurement]] = {}

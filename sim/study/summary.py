@@ -71,7 +71,9 @@ def summary(plan: Plan, tables: Mapping[str, Rows], complete: bool) -> str:
         fits.sort(key=lambda row: ("inconsistent", "inconclusive", "consistent").index(row["verdict"]))
         lines += _some(f"{row['verdict']}: {place(row)}: {_exponent(row)}" for row in fits)
     if study.claims and not tables.get("rates") and study.document.spec.rate:
-        lines.append("Rate: not judged, since no entry that it depends on varies in the sweep")
+        lines.append(
+            "Rate: not judged, since none of its axes varies. Name one under `limit` to have it fitted"
+        )
     if thresholds := tables.get("thresholds"):
         missing = [row for row in thresholds if math.isnan(row["value"])]
         lines.append(

@@ -94,7 +94,7 @@ class Theory:
     ) -> Value | Absent:
         if not curve.where and self._study.document.spec.statistic != "mean":
             return Absent("it is about the mean loss, and this study measures another statistic")
-        scope = self._rows.scope(point, truth, estimator, loss)
+        scope = self._rows.scope(point, truth, estimator, loss, curve.reader)
         roles = {"loss": loss, "truth": truth, "estimator": estimator}
         scope = scope.plus(
             {
@@ -106,6 +106,8 @@ class Theory:
         at_truth = None
         if truth and "theta" in curve.part.reads and not curve.where:
             at_truth = self._rows.truth_call(point, truth)
+        if at_truth and at_truth.random:
+            return Absent("the truth is a prior")
         part = curve.part.without("theta") if at_truth else curve.part
         try:
             if curve.when and not (curve.when.names <= scope.values.keys() and curve.when(scope.values)):

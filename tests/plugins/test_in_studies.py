@@ -5,6 +5,7 @@ import random
 import shlex
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import sim
@@ -287,3 +288,50 @@ def test_changed_data_file_is_recomputed(write, tmp_path):
     assert [run(), run()] == [(20, 4), (0, 4)]
     write("value.txt", "1")
     assert run() == (20, 1)
+
+
+def test_prior_that_uses_global_randomness_is_still_a_prior():
+    spec = {"problem": lambda theta: (0.0, theta), "sweep": {"n": 1}, "estimators": [lambda x, n: x]}
+    assert near(sim.run(spec | {"truth": [lambda: np.random.normal()]}).risk.iloc[0], 1)
+
+
+def test_truth_of_any_type_reaches_the_problem_as_it_is():
+    def model(theta, n):
+        return theta[0].sum() + len(range(theta[1])), 0
+
+    truths = named(point=lambda: (np.ones(2), 3), prior=lambda rng: (np.ones(2), 3))
+    spec = {
+        "problem": model,
+        "sweep": {"n": 1},
+        "truth": truths,
+        "estimators": [lambda x: x],
+        "replicates": 20,
+    }
+    assert sim.run(spec).risk["risk"].tolist() == [25, 25]
+
+
+def test_missing_values_and_wrong_shapes_are_seen_inside_containers():
+    def model(n):
+        return None, {"mean": np.zeros(3)}
+
+    estimators = named(
+        series=lambda x: {"mean": pd.Series([1.0, math.nan, 1.0])},
+        masked=lambda x: {"mean": np.ma.masked_array(np.ones(3), [0, 1, 0])},
+        column=lambda x: {"mean": np.ones((3, 1))},
+        right=lambda x: {"mean": pd.Series(np.ones(3))},
+    )
+    spec = {"problem": model, "sweep": {"n": 1}, "estimators": estimators, "replicates": 16}
+    risk = sim.run(spec | {"loss": [lambda e, t: ((e["mean"] - t["mean"]) ** 2).sum()]}).risk
+    assert risk["failed"].tolist() == [16, 16, 16, 0]
+
+
+def test_option_formula_sees_a_known_truths_own_value():
+    spec = OWN | {"truth": {"name": "wide", "theta": 10}, "known": "theta", "replicates": 16}
+    assert sim.run(spec | {"estimators": {"use": lambda x, c: c, "c": "theta + 1"}}).risk["risk"][0] == 1
+
+
+def test_replay_tells_apart_points_of_joined_grids():
+    spec = OWN | {"sweep": [{"n": 4, "theta": 1}, {"n": 4, "theta": "n / 2", "shift": 5}]}
+    spec["estimators"] = [lambda x, shift=0: shift]
+    assert sim.replay(spec, at={"n": 4, "theta": 1}).estimate == 0
+    assert sim.replay(spec, at={"n": 4, "theta": 2, "shift": 5}).estimate == 5

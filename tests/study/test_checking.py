@@ -81,3 +81,31 @@ def test_no_errors_seen_gives_an_upper_limit():
     ).risk.itertuples()
     assert row.risk == 0
     assert row.ci_high == pytest.approx(1 - 0.025 ** (1 / row.replicates))
+
+
+HALF = {
+    "problem": lambda rng, n, theta: (rng.normal(theta), theta),
+    "sweep": {"n": 1, "theta": [0, 1]},
+    "estimators": {"use": lambda x, c=0.5: c * x, "name": "half"},
+    "replicates": 2000,
+}
+
+
+def test_risk_at_one_swept_truth_does_not_cap_the_worst_case():
+    exact = {"name": "risk", "kind": "exact", "estimator": "half", "value": "(1 + theta^2) / 4"}
+    result = sim.run(HALF | {"theory": [exact, {"name": "game", "kind": "minimax", "value": 0.4496}]})
+    assert "violated" not in set(result.checks["status"])
+
+
+def test_bound_on_a_tuned_estimators_worst_case_is_not_held_against_an_easy_truth():
+    truths = [{"name": "easy", "theta": 0.1}, {"name": "hard", "theta": 1}]
+    changes = {
+        "sweep": {"n": 1},
+        "truth": truths,
+        "tune": {"over": "c", "between": [0, 1]},
+        "replicates": 500,
+    }
+    result = sim.run(
+        HALF | changes | {"theory": {"name": "b", "kind": "lower", "estimator": "half", "value": 0.3}}
+    )
+    assert set(result.checks["status"]) == {"holds"}

@@ -57,3 +57,11 @@ def test_full_disk_leaves_the_old_files_whole(tmp_path, write, command):
     assert failed.returncode == 1
     assert "Traceback" not in failed.stderr
     assert {name: (tmp_path / "out" / name).read_bytes() for name in names(tmp_path / "out")} == before
+
+
+def test_output_that_was_edited_is_kept_beside_the_new_one(tmp_path):
+    sim.run(ONE, out=tmp_path, plots=False)
+    (tmp_path / "risk.csv").write_text("my notes")
+    result = sim.run(ONE, out=tmp_path, plots=False)
+    assert (tmp_path / "risk.csv").read_text() == result.csv["risk"]
+    assert [path.read_text() for path in tmp_path.glob("risk.edited-*.csv")] == ["my notes"]

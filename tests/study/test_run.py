@@ -109,3 +109,8 @@ def test_labels_stay_text_in_a_spreadsheet_and_come_back_whole():
     )
     assert result.risk["estimator"].tolist() == labels
     assert pd.read_csv(io.StringIO(result.csv["risk"]))["estimator"][0] == "'=1+1"
+
+
+def test_precision_does_not_chase_a_loss_that_is_always_zero():
+    spec = {"problem": "distribution_learning", "sweep": {"K": 3, "n": 5}, "truth": "point_mass"}
+    assert sim.run(spec | {"estimators": "empirical", "precision": 0.01}).risk["replicates"][0] < 2000

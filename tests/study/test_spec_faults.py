@@ -13,6 +13,7 @@ PLUGIN = """
     def by_norm(x, norm=1.0): return x[0]
     def backwards(rng, x): return x[0]
     def halve(twice): return {"theta": twice / 2}
+    def one(): return 1
     def broken(n): return 1 / 0
 """
 OWN = "problem: est.py:model\nsweep: {n: 5, theta: 1}\n"
@@ -65,6 +66,12 @@ OWN = "problem: est.py:model\nsweep: {n: 5, theta: 1}\n"
             4,
             "known",
         ),
+        (
+            OWN.replace("1}", "1, b: theta}") + "estimators: est.py:mean\ntruth: {name: a, theta: 2}",
+            4,
+            "worked out",
+        ),
+        (OWN + "estimators: est.py:mean\ntruth: est.py:one", 2, "nothing reads"),
         (OWN, 1, "needs `estimators`"),
     ],
 )

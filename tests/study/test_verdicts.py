@@ -125,3 +125,17 @@ def test_tuning_a_test_on_the_sum_of_its_errors():
     total = result.risk.set_index("truth").loc["sum"]
     assert abs(total["risk"] - 2 * stats.norm.sf(1)) < 5 * total["se"]
     assert set(result.checks["status"]) == {"holds"}
+
+
+def test_claim_is_judged_on_the_worst_of_a_swept_truth():
+    sweep = {"d": 5, "n": [100, 1000, 10_000], "norm": [0, 10]}
+    spec = MEAN | {"sweep": sweep, "estimators": {"use": "soft_threshold", "threshold": "n^(-1/4)"}}
+    (fit,) = sim.run(spec | {"rate": {"at_least": "1 / n"}}).rates.itertuples()
+    assert fit.verdict == "consistent"
+    assert np.isnan(fit.norm)
+
+
+def test_search_is_checked_where_its_estimator_applies():
+    spec = MEAN | {"sweep": {"n": 1, "norm": 100}, "estimators": "james_stein_plus"}
+    result = sim.run(spec | {"solve": {"for": "d", "risk": 20.5, "between": [1, 100]}})
+    assert result.thresholds["value"][0] == 20

@@ -56,4 +56,5 @@ PROBLEM = Problem(
     ),
     requires=_impossible,
     admits=sampling.not_a_support,
+    continuous=True,
 )
