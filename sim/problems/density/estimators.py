@@ -1,5 +1,7 @@
 """The density estimators. Each reads the counts in equal cells, which are multinomial."""
 
+from functools import cache
+
 import numpy as np
 
 from sim import kernels
@@ -39,15 +41,17 @@ def plain_kernel(n: int, smoothness: float, L: float, bandwidth: float | None = 
 
 def draw_observations(rng: np.random.Generator, size: int, theta: np.ndarray, n: int) -> Draw:
     """All n draws."""
-    from sim.problems.holder import loops
+    from sim.problems.density import loops
 
-    # No Legendre polynomial exceeds 1. The margin leaves the rejection step some mass even if f is flat.
-    level, swing = theta[..., 0], np.abs(theta[..., 1:]).sum(axis=2)
-    floor, ceiling = max(float((level - swing).min()) - 1e-6, 0.0), float((level + swing).max())
-    powers = theta @ np.linalg.inv(pieces.from_powers(theta.shape[2])).T
-    points = rng.random((size, n))
-    loops.reshape_uniforms(rng, points, kernels.arrays.frozen(powers), floor, ceiling)
+    points = kernels.draws.uniform(rng, (size, n))
+    powers = kernels.arrays.frozen(theta @ _to_powers(theta.shape[2]))
+    loops.reshape_uniforms(rng, points.reshape(len(theta), -1), powers)
     return Draw(points, theta)
+
+
+@cache
+def _to_powers(terms: int) -> np.ndarray:
+    return np.linalg.inv(pieces.from_powers(terms)).T
 
 
 def draw_counts(smoother: Smoother, rng: np.random.Generator, size: int, theta: np.ndarray, n: int) -> Draw:
@@ -58,7 +62,7 @@ def draw_counts(smoother: Smoother, rng: np.random.Generator, size: int, theta: 
 
 def estimate(smoother: Smoother, data: np.ndarray, n: int) -> np.ndarray:
     if data.dtype.kind == "f":  # the draws themselves, and not yet their counts
-        from sim.problems.holder import loops
+        from sim.problems.density import loops
 
         data = loops.counts(kernels.arrays.frozen(data), smoother.cells.number)
     return smoother(data * (smoother.cells.number / n))

@@ -13,9 +13,9 @@ def binomial_chance(k: np.ndarray, n: int, p: np.ndarray) -> np.ndarray:
     k, p = k[some], p[some]
     gap = k - n * p
     logs[some] = (
-        _rest(np.array([float(n)]))
-        - _rest(k)
-        - _rest(n - k)
+        remainder(np.array([float(n)]))
+        - remainder(k)
+        - remainder(n - k)
         - k * np.log1p(gap / (n * p))
         - scipy.special.xlog1py(n - k, -gap / (n * (1 - p)))
     )
@@ -25,10 +25,15 @@ def binomial_chance(k: np.ndarray, n: int, p: np.ndarray) -> np.ndarray:
 def log_rise(k: np.ndarray, c: float) -> np.ndarray:
     """log Γ(k + c)/k!, up to a constant that is the same for every k in the array."""
     top = k + c
-    return _rest(top) - _rest(k) + k * np.log1p(c / np.maximum(k, 1e-100)) + (c - 1) * np.log(top / top.max())
+    return (
+        remainder(top)
+        - remainder(k)
+        + k * np.log1p(c / np.maximum(k, 1e-100))
+        + (c - 1) * np.log(top / top.max())
+    )
 
 
-def _rest(k: np.ndarray) -> np.ndarray:
+def remainder(k: np.ndarray) -> np.ndarray:
     """log k! - k log k + k."""
     inverse = 1 / np.maximum(k, 30)
     rest = inverse * (1 / 12 - inverse * inverse / 360) - np.log(inverse / (2 * math.pi)) / 2

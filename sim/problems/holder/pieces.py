@@ -63,6 +63,7 @@ def values(functions: np.ndarray, x: np.ndarray) -> np.ndarray:
     )
 
 
+@lru_cache(maxsize=64)
 def cuts_of(parts: int, units: int) -> np.ndarray:
     """The edges of equal parts of [0, units], moved to whole numbers. A unit goes where its midpoint lies."""
     return np.ceil(np.arange(parts + 1) * float(units) / parts - 0.5)
@@ -99,6 +100,7 @@ def onto_equal_pieces(shape: tuple[int, int], onto: tuple[int, int]) -> Band:
     return projection(*shape, np.arange(onto[0] + 1.0) * shape[0], onto[1])
 
 
+@lru_cache(maxsize=64)
 def term_energies(pieces: int, terms: int) -> np.ndarray:
     """The squared L2 norm of each basis function, flattened."""
     return np.tile(1 / (pieces * (2 * np.arange(terms) + 1)), pieces)

@@ -85,7 +85,7 @@ class Chain(Finite):
             loops.walk(uniforms, first, *tables, current, visits, path)
         return visits.T
 
-    def _doublings(self, n: int, t: np.ndarray) -> halving.Doublings:
+    def doublings(self, n: int, t: np.ndarray) -> halving.Doublings:
         ends = np.sqrt(self.p) * np.exp(-t[:, None] * self.drops / 2)
         return halving.doublings(self._tilted_matrices(t), ends, n - 1)
 
@@ -93,14 +93,14 @@ class Chain(Finite):
         halves = np.exp(-t[:, None] * self.drops / 2)
         return halves[:, :, None] * self.symmetric * halves[:, None, :]
 
-    def _growth(self, t: np.ndarray, n: int | None) -> np.ndarray:
+    def growth(self, t: np.ndarray, n: int | None) -> np.ndarray:
         log_root = np.log(np.linalg.eigvalsh(self._tilted_matrices(t))[:, -1])
         return log_root if n is None else (self._log_sum(t) + (n - 1) * log_root) / n
 
-    def _steepest(self) -> float:
+    def steepest(self) -> float:
         return 400 / self.drops.max()
 
-    def _transitions(self) -> np.ndarray:
+    def transition_matrix(self) -> np.ndarray:
         return self.transitions
 
 
@@ -109,9 +109,9 @@ def _tilt(chain: Chain, n: int, x: float) -> float:
     """The saddle point of the sum of just n steps, which is far from the limit's if mixing is slow."""
     depth = max(chain.values) - x
     return maximise(
-        lambda t: -t * n * depth - chain._doublings(n, t).log_total,
+        lambda t: -t * n * depth - chain.doublings(n, t).log_total,
         1e-9 / chain.drops.max(),
-        chain._steepest() / 4,
+        chain.steepest() / 4,
         log=True,
         points=9,
         rounds=10,
@@ -120,7 +120,7 @@ def _tilt(chain: Chain, n: int, x: float) -> float:
 
 @lru_cache(maxsize=16)
 def _tables(chain: Chain, n: int, t: float) -> halving.Doublings:
-    return chain._doublings(n, np.array([t]))
+    return chain.doublings(n, np.array([t]))
 
 
 @lru_cache(maxsize=4)

@@ -38,7 +38,7 @@ class Finite(Source):
         if x > max(self.values):
             return math.inf
         t, exponent = self._optimum(x, None)
-        if t > 0.99 * self._steepest():
+        if t > 0.99 * self.steepest():
             return Absent("the best tilt is too steep for floating point")
         return (
             exponent if exponent > 1e-9 else Absent("x is so near the mean that rounding hides the exponent")
@@ -86,17 +86,17 @@ class Finite(Source):
         """log E exp(-t × drop), for one draw."""
         return np.log(np.exp(-t[:, None] * self.drops) @ self.p)
 
-    def _growth(self, t: np.ndarray, n: int | None) -> np.ndarray:
+    def growth(self, t: np.ndarray, n: int | None) -> np.ndarray:
         """At least log E exp(-t × the sum of n drops) / n; for no n, its limit."""
         return self._log_sum(t)
 
-    def _steepest(self) -> float:
+    def steepest(self) -> float:
         return 800 / self.top_gap
 
     def _optimum(self, x: float, n: int | None) -> tuple[float, float]:
         return _optimum(self, x, n)
 
-    def _transitions(self) -> np.ndarray:
+    def transition_matrix(self) -> np.ndarray:
         return np.tile(self.p, (len(self.p), 1))
 
     def _lattice_tail(self, n: int, x: float) -> float | Absent:
@@ -121,9 +121,9 @@ def _optimum(source: Finite, x: float, n: int | None) -> tuple[float, float]:
     """The best tilt, and the exponent that it proves."""
     depth = max(source.values) - x
     return maximise(
-        lambda t: -t * depth - source._growth(t, n),
+        lambda t: -t * depth - source.growth(t, n),
         1e-12 / source.drops.max(),
-        source._steepest(),
+        source.steepest(),
         log=True,
         points=17,
         rounds=9,
@@ -134,7 +134,7 @@ def _optimum(source: Finite, x: float, n: int | None) -> tuple[float, float]:
 def _lattice_law(source: Finite, steps: tuple[int, ...], n: int) -> np.ndarray:
     from sim.problems.large_deviations import loops
 
-    return loops.law_of_sum(np.array(source.p), source._transitions(), np.array(steps), n)
+    return loops.law_of_sum(np.array(source.p), source.transition_matrix(), np.array(steps), n)
 
 
 def count_types(n: int, symbols: int) -> int:

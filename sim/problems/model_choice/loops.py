@@ -1,7 +1,7 @@
 """The family's compiled loops.
 
 An inference has a row for each of: the posterior mean in model 0, that in model 1, and the log Bayes factor.
-The first two are overwritten to make an estimate or a target, since fresh memory costs more than sums.
+The first two are overwritten to make an estimate or a target.
 """
 
 import math
@@ -19,24 +19,28 @@ _HEAD = 6  # the counts that are told apart with no branch
 def normal_truths(
     normals: np.ndarray, uniforms: np.ndarray, chance: float, tau: float, rho: float
 ) -> np.ndarray:
-    out = np.empty((len(uniforms), 3))
-    for row in range(len(out)):
-        model = 1.0 * (uniforms[row] < chance)
-        out[row, 0], out[row, 1] = model, tau * normals[row, 0]
-        out[row, 2] = model * tau * (rho * normals[row, 0] + math.sqrt(1 - rho * rho) * normals[row, 1])
+    """Three rows: the model, a and b."""
+    out = np.empty((3, len(uniforms)))
+    for place in range(len(uniforms)):
+        model, first = 1.0 * (uniforms[place] < chance), normals[0, place]
+        out[0, place], out[1, place] = model, tau * first
+        out[2, place] = model * tau * (rho * first + math.sqrt(1 - rho * rho) * normals[1, place])
     return out
 
 
 @compiled
 def normal_inference(means: np.ndarray, noise: float, prior: float, rho: float) -> np.ndarray:
-    """`noise` and `prior` are variances. The first mean has one law in both models, so it cancels."""
+    """`means` has two rows. The first has one law in both models, so it cancels.
+
+    `noise` and `prior` are variances.
+    """
     slope = rho * prior / (prior + noise)
     spread = prior * (prior * (1 - rho * rho) + noise) / (prior + noise)  # of b, given the first mean
     occam = math.log1p(spread / noise) / 2
     kept, dropped = spread / (spread + noise), noise / (spread + noise)
-    out = np.zeros((3, len(means)))
-    for row in range(len(means)):
-        expected, seen = slope * means[row, 0], means[row, 1]
+    out = np.zeros((3, means.shape[1]))
+    for row in range(means.shape[1]):
+        expected, seen = slope * means[0, row], means[1, row]
         surprise = seen - expected
         # Two forms of one number: the first cancels under a narrow prior, and the second under a wide one.
         if spread > noise:
@@ -115,11 +119,10 @@ def count_inference(summaries: np.ndarray, n: float, sum_only: bool) -> np.ndarr
 
 
 @compiled
-def answer(inference: np.ndarray, log_odds: float, threshold: float, average: bool) -> None:
-    """Put the choice and the estimate in place of the means. `log_odds` is the prior's."""
-    for place in range(inference.shape[1]):
-        first, second, log_factor = inference[0, place], inference[1, place], inference[2, place]
-        weight = chosen = 1.0 * (log_factor > threshold)
-        if average:
-            weight = 1 / (1 + math.exp(min(-log_factor - log_odds, 700.0)))
-        inference[0, place], inference[1, place] = chosen, first + weight * (second - first)
+def answer(inference: np.ndarray, weights: np.ndarray, threshold: float) -> None:
+    """Put the choice, and the estimate that gives model 1 these weights, in place of the means."""
+    first, second, log_factor = inference[0], inference[1], inference[2]
+    for place in range(first.size):
+        second[place] = first[place] + weights[place] * (second[place] - first[place])
+    for place in range(first.size):
+        first[place] = log_factor[place] > threshold

@@ -18,8 +18,8 @@ def prior(
     from sim.problems.model_choice import loops
 
     if models == "normal":
-        normals = kernels.draws.standard_normal(rng, (size, 2))
-        return loops.normal_truths(normals, rng.random(size), float(chance), float(tau), float(rho))
+        normals, uniforms = kernels.draws.standard_normal(rng, (2, size)), kernels.draws.uniform(rng, size)
+        return loops.normal_truths(normals, uniforms, float(chance), float(tau), float(rho)).T
     geometric, uniform = rng.random(size) < chance, 1 - rng.random(size)
     return np.column_stack([geometric, np.where(geometric, uniform, -np.log(uniform))])
 
@@ -64,7 +64,7 @@ def _observations(
     from sim.problems.model_choice import loops
 
     if models == "counts":
-        return loops.counts(rng.random((size, n)), kernels.arrays.frozen(theta))
+        return loops.counts(kernels.draws.uniform(rng, (size, n)), kernels.arrays.frozen(theta))
     return kernels.draws.normal(rng, size, np.tile(theta[:, 1:], n), sigma).reshape(size, n, 2)
 
 
@@ -99,9 +99,9 @@ def draw_summaries(
     if models == "counts":
         data = summarise(_observations(rng, size, theta, models, n, sigma), models)
     else:
-        data = kernels.draws.normal(rng, size, np.zeros((1, 2)), gaussian.standard_error(n, sigma))
-        for column in range(2):  # NumPy is slow along short rows
-            data[:, column] += theta[:, column + 1]
+        # Stored column by column, since NumPy is slow along short rows.
+        centres = np.broadcast_to(theta[:, 1:].T, (2, size))
+        data = kernels.draws.normal(rng, 2, centres, gaussian.standard_error(n, sigma)).T
     return Draw(data, _target(theta, data, models, n, sigma, tau, rho))
 
 
@@ -121,7 +121,7 @@ def draw_observations(
 
 
 def _summary_width(models: str, n: int) -> int:
-    return 12 + (n if models == "counts" else 0)  # the truth, summary, target and estimate
+    return 3 + (n if models == "counts" else 0)
 
 
 def _raw_width(n: int) -> int:

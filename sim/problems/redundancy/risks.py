@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 from sim.info.divergences import Pair
-from sim.problems.distribution_learning.stirling import _rest, binomial_chance
+from sim.problems.distribution_learning.stirling import binomial_chance, remainder
 from sim.problems.redundancy.codes import log_types
 
 _LOGIT_STEP = 0.4  # of the trapezoid rule, which converges geometrically here
@@ -18,7 +18,7 @@ _LOGIT_STEP = 0.4  # of the trapezoid rule, which converges geometrically here
 
 def mixture_redundancy(p: np.ndarray, repeats: np.ndarray, n: int, beta: float) -> float:
     """KL(p^n || the Dirichlet(beta) mixture), for a law that has each probability in p so many times."""
-    return float(_rise(np.array([n]), repeats.sum() * beta)[0] - repeats @ _savings(p, n, beta))
+    return max(float(_rise(np.array([n]), repeats.sum() * beta)[0] - repeats @ _savings(p, n, beta)), 0.0)
 
 
 def vertex_redundancy(K: int, n: int, beta: float) -> float:
@@ -54,8 +54,8 @@ def _savings(p: np.ndarray, n: int, beta: float) -> np.ndarray:
 def _rise(k: np.ndarray, c: float) -> np.ndarray:
     """log Γ(k + c)/Γ(c) - k log k + k."""
     return (
-        _rest(k + float(c))
-        - _rest(np.array([float(c)]))
+        remainder(k + float(c))
+        - remainder(np.array([float(c)]))
         + k * np.log1p(c / np.maximum(k, 1))
         + (c - 1) * np.log1p(k / c)
     )

@@ -10,12 +10,14 @@ from sim.model import Estimator
 
 def argmax(data: np.ndarray, k: int) -> np.ndarray:
     """The indices of the k largest sample means, in no set order: the maximum likelihood estimate."""
-    # Ties go by position, which says nothing about a support drawn uniformly.
-    if k > 1:
-        return np.argpartition(data, -k, axis=1)[:, -k:]
     from sim.problems.sparse_recovery import loops
 
-    return loops.argmax(kernels.arrays.frozen(data).view(np.int64))[:, None]
+    # Ties go by position, which says nothing about a support drawn uniformly.
+    data = kernels.arrays.frozen(data)
+    if k == 1:
+        return loops.argmax(data.view(np.int64))[:, None]
+    # NumPy partitions values up to three times as fast as indices.
+    return loops.top(data, np.partition(data, -k, axis=1)[:, -k].copy(), k)
 
 
 def above_threshold(

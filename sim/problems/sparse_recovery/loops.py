@@ -6,19 +6,22 @@ Indices are cast to unsigned before use, which spares Numba's test for negative 
 import numba
 import numpy as np
 
+Shares = tuple[float, float, float, float]
+
 _MAGNITUDE = 2**63 - 1
 
 
 @numba.njit(nogil=True, cache=True)
-def make_distinct(picks: np.ndarray, d: int) -> None:
-    """Floyd's algorithm, in place: if column j is uniform on 0..d-k+j, each row becomes a uniform subset."""
-    size, k = picks.shape
-    taken_by = np.full(d, -1, np.int32)
+def subsets(uniforms: np.ndarray, d: int) -> np.ndarray:
+    """A uniform subset for each row, by Floyd's algorithm."""
+    size, k = uniforms.shape
+    picks, taken_by = np.empty((size, k), np.int64), np.full(d, -1, np.int32)
     for row in range(size):
         for j in range(k):
-            if taken_by[picks[row, j]] == row:
-                picks[row, j] = d - k + j
-            taken_by[picks[row, j]] = row
+            pick = int(uniforms[row, j] * (d - k + j + 1))
+            picks[row, j] = d - k + j if taken_by[np.uint64(pick)] == row else pick
+            taken_by[np.uint64(picks[row, j])] = row
+    return picks
 
 
 @numba.njit(nogil=True, cache=True)
@@ -29,6 +32,62 @@ def plant(noise: np.ndarray, support: np.ndarray, mu: float) -> None:
         for i in range(n):
             for row in range(size):
                 noise[row, i, np.uint64(support[row, j])] += mu
+
+
+@numba.njit(nogil=True, cache=True)
+def tilt(
+    data: np.ndarray, support: np.ndarray, uniforms: np.ndarray, shares: Shares, fall: float, rise: float
+) -> None:
+    """Lower one signal and raise one null, or not, in place. Each replicate takes three uniforms."""
+    (size, n, d), k = data.shape, support.shape[1]
+    plain, lowered, _, both = shares
+    for row in range(size):
+        component = uniforms[row, 0]
+        down, up = (
+            fall * (component < lowered + both),
+            rise * ((lowered <= component) & (component < 1 - plain)),
+        )
+        signal, null = support[row, int(uniforms[row, 1] * k)], int(uniforms[row, 2] * (d - k))
+        for j in range(k):
+            null += support[row, j] <= null
+        for i in range(n):
+            data[row, i, np.uint64(signal)] -= down
+            data[row, i, np.uint64(null)] += up
+
+
+@numba.njit(nogil=True, cache=True, error_model="numpy")
+def log_ratios(
+    means: np.ndarray, support: np.ndarray, mu: float, error: float, fall: float, rise: float
+) -> np.ndarray:
+    """Each coordinate's log likelihood ratio for its own shift, which is given in standard errors."""
+    out, flat = np.empty(means.size), means.reshape(-1)
+    for place in range(out.size):
+        out[place] = rise * (flat[place] * (1 / error) - rise / 2)
+    for row in range(len(means)):
+        for j in range(support.shape[1]):
+            place = row * means.shape[1] + support[row, j]
+            out[place] = fall * ((mu - flat[place]) / error - fall / 2)
+    return out.reshape(means.shape)
+
+
+@numba.njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc"})
+def weights(ratios: np.ndarray, support: np.ndarray, shares: Shares) -> np.ndarray:
+    """The true density over the mixture's, from each coordinate's likelihood ratio (overwritten)."""
+    (size, d), k = ratios.shape, support.shape[1]
+    plain, lowered, raised, both = shares
+    signals, out = np.zeros(size), np.empty(size)
+    for row in range(size):
+        for j in range(k):
+            signals[row] += ratios[row, np.uint64(support[row, j])] / k
+            ratios[row, np.uint64(support[row, j])] = 0
+    for row in range(size):
+        total = 0.0
+        for j in range(d):
+            total += ratios[row, j]
+        signal, null = signals[row], total / (d - k)
+        joint = signal * null if min(signal, null) > 0 else 0.0  # the other may be infinite
+        out[row] = 1 / (plain + lowered * signal + raised * null + both * joint)
+    return out
 
 
 @numba.njit(nogil=True, cache=True)
@@ -66,6 +125,28 @@ def _argmax_rows(best: np.ndarray, bits: np.ndarray, d: int) -> None:
 def _ordered(bits: int) -> int:
     """An integer that sorts as the float with these bits does. The map is its own inverse."""
     return bits ^ ((bits >> 63) & _MAGNITUDE)
+
+
+@numba.njit(nogil=True, cache=True)
+def top(means: np.ndarray, cuts: np.ndarray, k: int) -> np.ndarray:
+    """The places of each row's k largest entries, given the least of them."""
+    size, d = means.shape
+    out, places = np.empty((size, k), np.int64), np.zeros(d + 1, np.int64)
+    for row in range(size):
+        cut, found = cuts[row], np.uint64(0)
+        for j in range(d):
+            places[found] = j
+            found += np.uint64(means[row, j] >= cut)
+        spare, kept = np.int64(found) - k, 0
+        for j in range(np.int64(found)):
+            if spare > 0 and means[row, places[j]] == cut:
+                spare -= 1
+            elif kept < k:
+                out[row, kept] = places[j]
+                kept += 1
+        for j in range(kept, k):  # only NaNs leave a gap, and the losses refuse this index
+            out[row, j] = -1
+    return out
 
 
 @numba.njit(nogil=True, cache=True)

@@ -1,7 +1,5 @@
 """Draw supports and data. A support is k indices in rising order; with none, the data are pure noise."""
 
-import math
-
 import numpy as np
 import scipy
 
@@ -10,7 +8,7 @@ from sim.model import Draw, Sampler
 from sim.problems import gaussian
 
 # The importance mixture's shares: no tilt, a signal lowered, a null raised, and both at once.
-PLAIN, LOWERED, RAISED, BOTH = 0.1, 0.1, 0.1, 0.7
+SHARES = 0.1, 0.1, 0.1, 0.7
 
 
 def uniform(rng: np.random.Generator, size: int, d: int, k: int) -> np.ndarray:
@@ -19,8 +17,7 @@ def uniform(rng: np.random.Generator, size: int, d: int, k: int) -> np.ndarray:
         return rng.integers(d, size=(size, 1))
     from sim.problems.sparse_recovery import loops
 
-    support = rng.integers(np.arange(d - k + 1, d + 1), size=(size, k))
-    loops.make_distinct(support, d)
+    support = loops.subsets(kernels.draws.uniform(rng, (size, k)), d)
     support.sort(axis=1)
     return support
 
@@ -67,35 +64,23 @@ def draw_tilted_observations(
     Some replicates get one of the two shifts, and a tenth get neither. The weight is the true density over
     that of the whole mixture, so it is at most 10, and the weighted loss is unbiased for any estimator.
     """
+    from sim.problems.sparse_recovery import loops
+
     data = _observe(rng, size, theta, d, n, mu, sigma)
     k = theta.shape[1]
     if k == d:
         return Draw(data, theta, np.zeros(size))
-    support, rows = each_replicate(theta, size).astype(np.int64), np.arange(size)
+    support = kernels.arrays.frozen(each_replicate(theta, size), np.int64)
     error = gaussian.standard_error(n, sigma)
     rise = _meeting_point(mu / error, d - k)
     fall = mu / error - rise
+    loops.tilt(data, support, kernels.draws.uniform(rng, (size, 3)), SHARES, fall * error, rise * error)
 
-    component = rng.random(size)
-    lowered = component < LOWERED + BOTH
-    raised = (component >= LOWERED) & (component < 1 - PLAIN)
-    signal = support[rows, rng.integers(k, size=size)]
-    rank = rng.integers(d - k, size=size)
-    null = rank + (support - np.arange(k) <= rank[:, None]).sum(axis=1)
-    data[rows, :, signal] -= (fall * error * lowered)[:, None]
-    data[rows, :, null] += (rise * error * raised)[:, None]
-
-    scores = gaussian.summarise(data)
-    scores /= error
-    log_lowered = _log_mean_ratio(fall * (mu / error - scores[rows[:, None], support]), fall, k)
-    scores *= rise
-    scores[rows[:, None], support] = -np.inf
-    log_raised = _log_mean_ratio(scores, rise, d - k)
-    log_mixture = np.logaddexp(
-        np.logaddexp(math.log(PLAIN), math.log(LOWERED) + log_lowered),
-        log_raised + np.logaddexp(math.log(RAISED), math.log(BOTH) + log_lowered),
-    )
-    return Draw(data, theta, -log_mixture)
+    means = gaussian.summarise(data) if n > 1 else data[:, 0]
+    ratios = loops.log_ratios(means, support, float(mu), error, fall, rise)
+    with np.errstate(over="ignore", divide="ignore"):  # such a weight is 0 to rounding
+        weights = loops.weights(np.exp(ratios, out=ratios), support, SHARES)
+        return Draw(data, theta, np.log(weights))
 
 
 def _observe(
@@ -117,14 +102,6 @@ def _meeting_point(signal: float, nulls: int) -> float:
     """Where a null is likeliest to overtake a signal: half way, unless the largest null is above that."""
     largest_null = -float(scipy.special.ndtri(1 / (nulls + 1)))
     return min(max(signal / 2, largest_null), signal)
-
-
-def _log_mean_ratio(exponents: np.ndarray, shift: float, count: int) -> np.ndarray:
-    """The log likelihood ratio for shifting one of `count` normals z, given shift * z (overwritten)."""
-    top = exponents.max(axis=1)
-    exponents -= top[:, None]
-    total = np.exp(exponents, out=exponents).sum(axis=1)
-    return top + np.log(total / count) - shift**2 / 2
 
 
 SAMPLERS = (

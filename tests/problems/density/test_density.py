@@ -54,6 +54,18 @@ def test_raw_draws_follow_the_density(theta):
     assert stats.kstest(draws, lambda x: np.interp(x, X + X[0], cdf)).pvalue > 1e-5
 
 
+@pytest.mark.parametrize("n", [3, 400_000])
+@pytest.mark.parametrize("theta", [hard_cases.ramp(2), hard_cases.bumps(100, 4, 1e6, 1, 1)])
+def test_raw_draws_fill_fine_cells_as_each_replicates_density_says(theta, n):
+    mirrored = theta[::-1] * (-1.0) ** np.arange(theta.shape[1])
+    pairs = 800_000 // n
+    draws = estimators.draw_observations(generator(), 2 * pairs, np.stack([theta, mirrored] * pairs), n).data
+    for own, density in ((draws[::2], theta), (draws[1::2], mirrored)):
+        expected = own.size * pieces.values(density[None], X).reshape(500, -1).mean(axis=1) / 500
+        seen, common = np.histogram(own, 500, (0, 1))[0], expected > 10
+        assert stats.chi2.sf(np.sum((seen - expected)[common] ** 2 / expected[common]), common.sum()) > 1e-5
+
+
 def test_the_histogram_is_numpys_and_has_the_textbook_risk():
     draws = generator().random((1, 500))
     smoother = estimators.histogram(500, 1, 2, bins=7)
