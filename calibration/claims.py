@@ -10,7 +10,7 @@ CLEAR = 0.9  # the share of right answers due where the data suffice
 
 
 def trials() -> list[Trial]:
-    return [_sample_mean(), _hard_shapes(), _samples(), _signal()]
+    return [_sample_mean(), _tied_truths(), _hard_shapes(), _samples(), _signal()]
 
 
 def _sample_mean() -> Trial:
@@ -31,6 +31,18 @@ def _sample_mean() -> Trial:
             verdict("at least `d / n**1.5`", True, CLEAR, claim="at least d / n**1.5", variable="n"),
             verdict("at least `d / sqrt(n)`", False, CLEAR, claim="at least d / sqrt(n)", variable="n"),
             verdict("at most `d / n**1.5`", False, CLEAR, claim="at most d / n**1.5", variable="n"),
+        ],
+    )
+
+
+def _tied_truths() -> Trial:
+    """By default the worst case is over eight truths, at all of which the sample mean has the same risk."""
+    spec = {"problem": "normal_means", "sweep": {"d": [1, 4, 16], "n": 10}, "estimators": "sample_mean"}
+    return Trial(
+        [spec | {"rate": "d / n", "replicates": 5000}],
+        [
+            coverage("exponent in d, worst of tied truths", 1, "rates", conservative=True, variable="d"),
+            verdict("`d / n`, worst of tied truths", True, CLEAR, variable="d"),
         ],
     )
 

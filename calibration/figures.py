@@ -81,14 +81,19 @@ def rate(label: str, read: Callable[[Tables], bool], least: float = 0, most: flo
 
 
 def coverage(
-    label: str, truth: float, table: str = "risk", prefix: str = "ci", discrete: bool = False, **where: object
+    label: str,
+    truth: float,
+    table: str = "risk",
+    prefix: str = "ci",
+    conservative: bool = False,
+    **where: object,
 ) -> Figure:
-    """The interval of a discrete quantity may be conservative."""
+    """An interval may be `conservative` for a discrete quantity, or for the worst of tied truths."""
 
     def read(tables: Tables) -> bool:
         return holds(row(tables, table, **where), truth, prefix)
 
-    return rate(f"Covers: {label}", read, 0.93, 1 if discrete else 0.97)
+    return rate(f"Covers: {label}", read, 0.93, 1 if conservative else 0.97)
 
 
 def verdict(label: str, true: bool, decided: float = 0, **where: object) -> Figure:

@@ -41,8 +41,10 @@ def trials() -> list[Trial]:
         Trial(
             [argmax({"d": 4, "n": 1, "mu": [2, 5]}, replicates=5000)],
             [
-                coverage("0-1 loss, risk 0.18", exact.argmax_error(4, 2), discrete=True, mu=2),
-                coverage("rare 0-1 loss, 3 errors expected", exact.argmax_error(4, 5), discrete=True, mu=5),
+                coverage("0-1 loss, risk 0.18", exact.argmax_error(4, 2), conservative=True, mu=2),
+                coverage(
+                    "rare 0-1 loss, 3 errors expected", exact.argmax_error(4, 5), conservative=True, mu=5
+                ),
             ],
         ),
         Trial(
@@ -57,6 +59,6 @@ def trials() -> list[Trial]:
         Trial([sample_mean(scalar, precision=0.02)], [coverage("skewed mean under `precision: 0.02`", 1)]),
         Trial(
             [argmax({"d": 4, "n": 1, "mu": 3}, precision=0.05)],
-            [coverage("0-1 loss under `precision: 0.05`", exact.argmax_error(4, 3), discrete=True)],
+            [coverage("0-1 loss under `precision: 0.05`", exact.argmax_error(4, 3), conservative=True)],
         ),
     ]

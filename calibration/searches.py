@@ -82,7 +82,7 @@ def _three_symbols() -> Trial:
         "replicates": 200_000,
     }
     return Trial(
-        [spec], [coverage(f"n* = {truth} for P(TV ≥ 0.2), K = 3", truth, "thresholds", discrete=True)]
+        [spec], [coverage(f"n* = {truth} for P(TV ≥ 0.2), K = 3", truth, "thresholds", conservative=True)]
     )
 
 
@@ -98,7 +98,7 @@ def _coins() -> Trial:
         "replicates": 300_000,
     }
     label = f"n* = {truth:,} on a plug-in's sawtooth, `within: 0.04`"
-    return Trial([spec], [coverage(label, truth, "thresholds", discrete=True)], copies=100)
+    return Trial([spec], [coverage(label, truth, "thresholds", conservative=True)], copies=100)
 
 
 def _worst_case() -> Trial:

@@ -44,7 +44,9 @@ def worst(estimates: Iterable[Estimate]) -> Estimate:
     """The largest estimate, with an interval for the largest true value.
 
     The upper end is the highest upper end. The winner may have been lucky, so the lower end is corrected
-    (Bonferroni) for the number of estimates that could have won.
+    (Bonferroni) for the number of estimates that could have won. Its luck would also tilt a fitted slope, so
+    the value is moved half way to the mean of those that tie with it: the full way would undershoot as much
+    when they are only nearly tied.
     """
     parts = list(estimates)
     if len(parts) == 1:
@@ -76,8 +78,14 @@ def _largest(winner: Estimate, parts: list[Estimate]) -> Estimate:
 
     shown = winner if winner.trusted or not trusted else max(varying, key=lambda part: part.value)
     low = low if shown is winner else min(low, shown.value - stretch * (shown.value - shown.low))
+    tied = [winner.value]
+    tied += [
+        part.value
+        for part in rivals
+        if part is not winner and winner.value - part.value < Z * math.hypot(winner.se, part.se)
+    ]
     return Estimate(
-        value=winner.value,
+        value=max((winner.value + sum(tied) / len(tied)) / 2, low),
         se=shown.se,
         low=max(low, 0.0) if winner.low >= 0 else low,
         high=max(winner.high, *(part.high for part in rivals)),
