@@ -50,8 +50,14 @@ PROBLEM = Problem(
     estimators=estimators.ESTIMATORS,
     curves=(*hard_cases.CURVES, *estimators.CURVES, estimators.HISTOGRAM_BOUND),
     rates=(
-        Rate(RATE, "squared_error", ("kernel",), requires=holder.before_the_rate),
-        Rate(RATE, "squared_error", ("histogram",), requires=holder.before_the_rate_or_smooth),
+        Rate(RATE, "squared_error", ("kernel",), requires=holder.before_the_rate, limit=holder.LIMIT),
+        Rate(
+            RATE,
+            "squared_error",
+            ("histogram",),
+            requires=holder.before_the_rate_or_smooth,
+            limit=holder.LIMIT,
+        ),
     ),
     requires=_out_of_range,
     admits=_not_in_the_class,

@@ -4,9 +4,12 @@ With k = ceil(s), the class holds the functions whose derivative of order k - 1 
 L |x - y|^(s - k + 1) between any x and y. Nothing is assumed at the ends of the interval.
 """
 
+import math
+
 from sim.model import Defaults, Parameter, Use
 
 SMOOTHEST = 6
+LIMIT = {"sigma": 0, "L": math.inf}  # the rates hold as the signal outgrows the noise
 
 PARAMETERS = {
     "n": Parameter("the number of observations", "n", "whole", at_least=1, at_most=1e10),

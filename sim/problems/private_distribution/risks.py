@@ -24,7 +24,11 @@ def exact(
         return PROJECTED
     b, gap, variance = channels.chances(estimator, theta.size, alpha, w)
     if loss == "tv":
-        return empirical_tv(np.minimum(b + gap * theta, 1), n) / gap
+        held = b + gap * theta
+        if estimator != "unary_encoding":
+            # With one symbol a report, the others' chances give 1 - held, which rounding would lose near 1.
+            held = np.minimum(held, (theta.size - 1) * b + gap * (1 - theta))
+        return empirical_tv(held, n) / gap
     return float(variance + theta @ (1 - theta)) / n
 
 

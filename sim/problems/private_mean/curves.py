@@ -53,7 +53,7 @@ def exact(theta: np.ndarray, estimator: str, n: int, alpha: float, project: bool
     low, high, chance = theta
     if estimator == "laplace":
         return float((high - low) ** 2 * chance * (1 - chance) + 8 / alpha**2) / n
-    return float(math.sinh(alpha / 2) ** -2 + (1 - mean_of(theta) ** 2)) / n
+    return float(math.sinh(alpha / 2) ** -2 + (1 - mean_of(theta[None])[0] ** 2)) / n
 
 
 def upper(estimator: str, n: int, alpha: float) -> float:

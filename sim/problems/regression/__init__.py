@@ -54,8 +54,20 @@ PROBLEM = Problem(
     estimators=estimators.ESTIMATORS,
     curves=hard_cases.CURVES + estimators.CURVES,
     rates=(
-        Rate(RATE, "squared_error", ("local_polynomial", "legendre_series"), requires=holder.before_the_rate),
-        Rate(RATE, "squared_error", ("cosine_series",), requires=holder.before_the_rate_or_smooth),
+        Rate(
+            RATE,
+            "squared_error",
+            ("local_polynomial", "legendre_series"),
+            requires=holder.before_the_rate,
+            limit=holder.LIMIT,
+        ),
+        Rate(
+            RATE,
+            "squared_error",
+            ("cosine_series",),
+            requires=holder.before_the_rate_or_smooth,
+            limit=holder.LIMIT,
+        ),
     ),
     requires=_out_of_range,
     admits=_not_in_the_class,

@@ -22,6 +22,7 @@ from sim.problems.sobolev_sequence.truths import TRUTHS
 
 MOST_TERMS = 10**7
 RATE = "Q * (sigma**2 / (n * Q))**(2 * smoothness / (2 * smoothness + 1))"
+LIMIT = {"sigma": 0, "Q": math.inf}  # the rate holds as the signal outgrows the noise
 
 
 def draw_mean(rng: np.random.Generator, size: int, theta: np.ndarray, n: int, sigma: float) -> Draw:
@@ -88,8 +89,8 @@ def _before_the_rate(n: int, smoothness: float, Q: float, sigma: float) -> str |
 def _too_few_blocks(
     n: int, smoothness: float, Q: float, sigma: float, terms: int | None = None
 ) -> str | None:
-    if not 20 <= ellipsoid.pinsker_cutoff(sigma**2 / n, smoothness, Q) <= (terms or math.inf):
-        return "the rate needs several blocks above the noise, all of them within `terms`"
+    if not 100 <= ellipsoid.pinsker_cutoff(sigma**2 / n, smoothness, Q) <= (terms or math.inf):
+        return "the rate needs many blocks above the noise, all of them within `terms`"
     return None
 
 
@@ -126,8 +127,8 @@ PROBLEM = Problem(
     estimators=estimators.ESTIMATORS,
     curves=lower_bounds.CURVES + estimators.CURVES,
     rates=(
-        Rate(RATE, "squared_error", ("pinsker", "projection"), requires=_before_the_rate),
-        Rate(RATE, "squared_error", ("block_james_stein",), requires=_too_few_blocks),
+        Rate(RATE, "squared_error", ("pinsker", "projection"), requires=_before_the_rate, limit=LIMIT),
+        Rate(RATE, "squared_error", ("block_james_stein",), requires=_too_few_blocks, limit=LIMIT),
     ),
     requires=_out_of_range,
     admits=_not_in_the_class,

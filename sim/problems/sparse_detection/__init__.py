@@ -53,7 +53,7 @@ def _defaults(swept: frozenset[str]) -> Defaults:
 
 
 def _not_one_of_many(d: int, k: int) -> str | None:
-    return None if k == 1 < d else "this rate is for k = 1 and d >= 2"
+    return None if k == 1 and d >= 8 else "this rate is for k = 1 and d >= 8"
 
 
 def _not_dense(d: int, k: int) -> str | None:

@@ -8,6 +8,7 @@ A test returns true to reject the null hypothesis, which is the first law. The t
 """
 
 import functools
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -114,8 +115,15 @@ def _not_gaussian(laws: str) -> str | None:
     return None if laws == "gaussian" else "this rate is for Gaussians"
 
 
-def _not_two_random_coins(laws: str, p0: float) -> str | None:
-    return None if laws == "bernoulli" and 0 < p0 < 1 else "this rate is for Bernoulli laws with 0 < p0 < 1"
+def _coins_far_apart(laws: str, p0: float, delta: float = 0.0) -> str | None:
+    """Where one side is rare, counts are Poisson and not normal, and n has order 1/δ."""
+    close = laws == "bernoulli" and 0 < delta <= p0 * (1 - p0)
+    return None if close else "this rate is for Bernoulli laws with delta <= p0 (1 - p0)"
+
+
+def _few_of_one_side(laws: str, n: int, p0: float) -> str | None:
+    many = laws == "bernoulli" and n * p0 * (1 - p0) >= 10
+    return None if many else "this rate is for Bernoulli laws with n p0 (1 - p0) >= 10"
 
 
 _BEST = ("likelihood_ratio",)
@@ -147,10 +155,10 @@ PROBLEM = Problem(
     },
     curves=CURVES,
     rates=(
-        Rate("(sigma / delta)**2", "zero_one", _BEST, "n", _not_gaussian, {"delta": 0}),
+        Rate("(sigma / delta)**2", "zero_one", _BEST, "n", _not_gaussian, {"delta": 0, "sigma": math.inf}),
         Rate("sigma / sqrt(n)", "zero_one", _BEST, "delta", _not_gaussian),
-        Rate("p0 * (1 - p0) / delta**2", "zero_one", _BEST, "n", _not_two_random_coins, {"delta": 0}),
-        Rate("sqrt(p0 * (1 - p0) / n)", "zero_one", _BEST, "delta", _not_two_random_coins),
+        Rate("p0 * (1 - p0) / delta**2", "zero_one", _BEST, "n", _coins_far_apart, {"delta": 0}),
+        Rate("sqrt(p0 * (1 - p0) / n)", "zero_one", _BEST, "delta", _few_of_one_side),
     ),
     requires=_no_such_laws,
     admits=_not_a_hypothesis,

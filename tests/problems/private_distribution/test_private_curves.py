@@ -110,3 +110,10 @@ def test_n_alpha_squared_hides_a_factor_of_k_and_needs_a_small_alpha():
         assert 3 * K < lower_bounds.van_trees(K, n, alpha).value / as_if_fewer < 4 * K
         assert lower_bounds.assouad(K, n, alpha, "squared_error").value / as_if_fewer > K / 10
     assert lower_bounds.van_trees(2, n, 10).value > 99 * lower_bounds.plain(2, n * 10**2, "squared_error")
+
+
+@pytest.mark.parametrize("alpha", [30, 50])
+def test_exact_tv_keeps_its_digits_when_reports_are_almost_always_true(alpha):
+    # With chance 2b a report is false, and then the estimate errs by 1/n one way and by its bias the other.
+    risk = risks.exact(np.array([1.0, 0, 0]), "randomized_response", "tv", 10, alpha, False)
+    assert risk / math.exp(-alpha) == pytest.approx(4, rel=1e-9)

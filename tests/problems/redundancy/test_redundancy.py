@@ -131,3 +131,8 @@ def test_a_users_code_may_return_its_length_alone():
     assert abs(row.risk - 10 * stats.entropy([0.3, 0.7], [0.5, 0.5])) < 4.5 * row.se
     with pytest.raises(ShapeError, match="K \\+ 1 numbers"):
         predictive_kl(np.ones((4, 2)), np.ones((4, 3)))
+
+
+@pytest.mark.parametrize("beta", [0.5, 2])
+def test_one_fair_toss_has_no_redundancy(beta):
+    assert 0 <= exact([0.5, 0.5], 1, "mixture", beta=beta) < 1e-15

@@ -125,3 +125,16 @@ def test_a_users_estimator_returns_the_simulated_coordinates():
 def test_an_estimate_of_another_shape_is_refused(shape):
     with pytest.raises(ShapeError):
         PROBLEM.losses["squared_error"].loss(np.zeros(shape), np.ones((1, 5)))
+
+
+@pytest.mark.parametrize(
+    "sweep",
+    [
+        {"n": 30, "smoothness": 1.5, "sigma": [0.25, 0.5, 1]},
+        {"n": 10, "smoothness": 1, "sigma": 0.25, "Q": [16, 64, 256]},
+    ],
+)
+def test_slow_terms_do_not_refute_the_rate(sweep):
+    verdicts = run(sweep=sweep, replicates=50_000).rates.verdict
+    assert len(verdicts)
+    assert "inconsistent" not in set(verdicts)

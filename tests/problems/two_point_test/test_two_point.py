@@ -123,3 +123,13 @@ def test_a_users_test_reads_raw_data_and_may_not_return_a_p_value():
 def test_impossible_laws_are_refused(sweep, cause):
     with pytest.raises(SpecError, match=cause):
         run({"n": 5, **sweep})
+
+
+@pytest.mark.parametrize(
+    ("solved", "sweep"), [("n", {"delta": [0.01, 0.02, 0.04, 0.08]}), ("delta", {"n": [30, 120, 480]})]
+)
+def test_the_normal_rate_is_not_claimed_for_rare_events(solved, sweep):
+    results = run({"laws": "bernoulli", "p0": 1e-4, **sweep}, solve={"for": solved, "risk": 0.25})
+    first, *_, last = results.thresholds.value
+    assert first / last == pytest.approx(8 if solved == "n" else 16, rel=0.15)  # n δ is constant, not n δ²
+    assert results.rates.empty
