@@ -8,7 +8,7 @@ import numpy as np
 
 from sim import bounds, kernels
 from sim.errors import UsageError
-from sim.problems import gaussian
+from sim.problems import distribution_learning, gaussian
 
 
 class Sparse:
@@ -38,7 +38,7 @@ class Sparse:
         return n * self.signal * summaries
 
     def nearest_to_learner(self, summaries: np.ndarray, n: int) -> np.ndarray:
-        return bounds.nearest(summaries, self.targets, "euclidean")
+        return summaries.argmax(axis=1)  # the targets have one length, so the inner product decides
 
 
 class Code:
@@ -61,16 +61,19 @@ class Code:
         return kernels.draws.categorical(rng, size, n, self.targets[index])
 
     def summarise(self, observations: np.ndarray) -> np.ndarray:
-        size, K = len(observations), self.words.shape[1]
-        cells = observations + K * np.arange(size)[:, None]
-        return np.bincount(cells.ravel(), minlength=size * K).reshape(size, K)
+        return distribution_learning.summarise(observations, self.words.shape[1])
 
     def log_likelihoods(self, summaries: np.ndarray, n: int) -> np.ndarray:
         """Shape (size, M), up to a constant in each row. Whole numbers keep ties exact."""
         return 2 * math.atanh(self.signal) * (summaries @ self.words.T)
 
     def nearest_to_learner(self, summaries: np.ndarray, n: int) -> np.ndarray:
-        return bounds.nearest(summaries / n, self.targets, "tv")
+        """A bit of 1 in place of 0 brings a law nearer in proportion to K N - n, clipped to ±n signal."""
+        excess, limit = summaries * float(self.words.shape[1]) - n, n * self.signal
+        inside = np.abs(excess) <= limit
+        # Each product is of whole numbers, which keeps ties exact.
+        gains = (excess * inside) @ self.words.T + limit * ((np.sign(excess) * ~inside) @ self.words.T)
+        return gains.argmax(axis=1)
 
 
 @lru_cache(maxsize=64)

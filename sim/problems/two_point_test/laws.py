@@ -6,10 +6,8 @@ with some chance. Each pair finds the rules, and their exact errors.
 
 import bisect
 import functools
-import inspect
 import math
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -17,6 +15,7 @@ import scipy
 from sim import info, kernels
 from sim.info.divergences import Pair
 from sim.problems import gaussian
+from sim.problems.grouped import grouped
 
 MOST_OUTCOMES = 50_000
 
@@ -215,16 +214,4 @@ def pair_of(
     return (Coins if len(p) == 2 else FiniteLaws)(n, p, q)
 
 
-def given_pair(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Let a function name `pair`, in place of all the parameters that choose one."""
-    choosing = inspect.signature(pair_of).parameters
-
-    @functools.wraps(function)
-    def wrapper(*leading: Any, **named: Any) -> Any:
-        pair = pair_of(**{name: named.pop(name) for name in choosing if name in named})
-        return function(*leading, pair=pair, **named)
-
-    own = [each for each in inspect.signature(function).parameters.values() if each.name != "pair"]
-    added = [each.replace(kind=each.KEYWORD_ONLY) for each in choosing.values()]
-    wrapper.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-    return wrapper
+given_pair = grouped(pair=pair_of)

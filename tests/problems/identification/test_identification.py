@@ -111,3 +111,14 @@ def test_a_users_truth_must_be_an_index():
     admits = identification.PROBLEM.admits
     assert not admits(np.array([0, 3]), M=4)
     assert all(admits(np.array([theta]), M=4) for theta in (-1, 4, 1.0))
+
+
+@pytest.mark.parametrize(("model", "order"), [("sparse", 2), ("code", 1)])
+@pytest.mark.parametrize("n", [1, 37, 5000])
+def test_the_learner_picks_a_nearest_hypothesis(model, order, n):
+    rng, point = np.random.Generator(np.random.SFC64(0)), {"model": model, "M": 12, "K": 10, "signal": 0.3}
+    data = identification.draw_summary(rng, 500, identification.uniform(rng, 500, 12), **point, n=n).data
+    estimates = data / n if model == "code" else data
+    distances = np.linalg.norm(estimates[:, None] - identification.hypotheses(**point).targets, order, axis=2)
+    chosen = identification.learner(data, **point, n=n)
+    assert distances[np.arange(500), chosen] == pytest.approx(distances.min(axis=1), abs=1e-12)

@@ -31,7 +31,7 @@ def test_exact_risks_of_the_normal_models_hold(mode):
         estimators=["bayes", "select", "savage_dickey"],
         loss=list(losses.LOSSES),
         sampling=mode,
-        replicates=40_000,
+        replicates=400_000,  # with fewer, the squared error of a log Bayes factor can pass for heavy-tailed
     )
     checks = results.checks.query("loss != 'bayes_factor_error' or rho > 0")
     assert set(checks.status) == {"holds"}

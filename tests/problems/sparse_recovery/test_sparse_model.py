@@ -150,3 +150,18 @@ def test_a_users_truth_must_be_a_sorted_support():
     assert PROBLEM.admits(TARGET, d=5) is None
     for support in ([1, 5], [-1, 2], [2, 2], [3, 1], [1.0, 2.0]):
         assert "rising order" in PROBLEM.admits(np.array([[0, 1], support]), d=5)
+
+
+def test_tied_entries_never_displace_a_larger_one(rng):
+    data = rng.integers(4, size=(300, 9)).astype(float)
+    chosen = argmax(data, 4)
+    assert (np.diff(np.sort(chosen)) > 0).all()
+    np.testing.assert_array_equal(np.sort(np.take_along_axis(data, chosen, 1)), np.sort(data)[:, -4:])
+
+
+@pytest.mark.parametrize("mu", [0, 60, 200, 1e9])
+def test_importance_weights_have_mean_one_at_any_signal(mu, rng):
+    log_weight = sampling.draw_tilted_mean(
+        rng, SIZE, sampling.uniform(rng, SIZE, 6, 2), 6, 1, mu, 1
+    ).log_weight
+    assert np.exp(log_weight).mean() == pytest.approx(1, abs=5 * 3 / SIZE**0.5)  # the variance is at most 9
