@@ -24,7 +24,8 @@ COLUMNS = {
     "checks": ("loss", "curve", "truth", "estimator", "status", "ratio", "note"),
     "rates": (
         *("loss", "truth", "estimator", "variable", "exponent", "ci_low", "ci_high", "expected", "verdict"),
-        *("claim", "log_power", "log_power_low", "log_power_high", "expected_log_power", "note"),
+        *("claim", "log_power", "log_power_low", "log_power_high", "expected_log_power"),
+        *("fitted_low", "fitted_high", "note"),
     ),
     "thresholds": ("loss", "truth", "estimator", "parameter", "value", *MEASURED),
     "worst_case": ("loss", "truth", "estimator", "risk", *MEASURED),

@@ -34,6 +34,8 @@ class Fit(NamedTuple):
     log_power_low: float = math.nan
     log_power_high: float = math.nan
     expected_log_power: float = math.nan
+    fitted_low: float = math.nan  # the range of the variable that the fit used
+    fitted_high: float = math.nan
     note: str = ""
 
 
@@ -109,6 +111,8 @@ def _fit(
         ci_high=high,
         expected=round(direction * expected, 10) + 0.0,
         verdict=verdict,
+        fitted_low=min(each.free[axis] for each in usable[fitted.start :]),
+        fitted_high=max(each.free[axis] for each in usable[fitted.start :]),
         note=join_notes(
             reason,
             f"fitted from {axis} = {usable[fitted.start].free[axis]:g} on" if fitted.start else "",

@@ -1,5 +1,8 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
+import os
 import sys
 
 import typer
@@ -45,6 +48,11 @@ def _options(
 
 
 def main() -> None:
+    # A short run is mostly imports. These spare it BLAS threads that no worker would use, and collections
+    # that would walk through every loaded module: while it starts, and again as it exits.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="minimax-sim")
     except (UsageError, RunError) as error:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from sim.report import scales, style
+from sim.report import labels, scales, style
 from sim.report.chart import Chart
 
 
@@ -25,12 +25,15 @@ def fits(chart: Chart, points: pd.DataFrame) -> pd.DataFrame | None:
 def annotate(ax: Axes, chart: Chart, lines: list[tuple[pd.DataFrame, str]]) -> None:
     if (ax.get_xscale(), ax.get_yscale()) != ("log", "log"):
         return
-    marks = []
+    marks, ranges = [], []
     for line, colour in lines:
         fit, heights = fits(chart, line), scales.finite(line["@y"], log=True)
         if fit is not None and fit["exponent"].nunique() == 1 and len(heights):
             height = (ax.transScale + ax.transLimits).transform((1, heights[-1]))[1]
             marks.append((height, f"{fit['exponent'].iloc[0]:.2f}".replace("-0.00", "0.00"), colour))
+            ranges.append(
+                (fit["fitted_low"].min(), fit["fitted_high"].max(), line["@x"].min(), line["@x"].max())
+            )
     if not marks:
         return
     marks.sort()
@@ -48,4 +51,13 @@ def annotate(ax: Axes, chart: Chart, lines: list[tuple[pd.DataFrame, str]]) -> N
             transform=ax.transAxes,
             gid="slope",
         )
-    ax.text(1.01, heights[-1] + gap, "slope", color=style.GREY, va="center", transform=ax.transAxes)
+    heading = "\n".join(["slope", *_where_fitted(chart, np.array(ranges, float))])
+    ax.text(1.01, heights[-1] + gap / 2, heading, color=style.GREY, va="bottom", transform=ax.transAxes)
+
+
+def _where_fitted(chart: Chart, ranges: np.ndarray) -> list[str]:
+    """Says so where the lines go on beyond every fit."""
+    (low, _, first, _), (_, high, _, last) = ranges.min(axis=0), ranges.max(axis=0)
+    name = labels.axis(chart.layout.x, chart.results.manifest)
+    ends = [(r"$\geq$", low, low > first), (r"$\leq$", high, high < last)]
+    return [f"{name}{sign}{labels.value(end)}" for sign, end, is_inside in ends if is_inside]
