@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -26,6 +26,20 @@ def copied(value: Any) -> Any:
     if type(value) in (tuple, list):
         return type(value)(map(copied, value))
     return copy.deepcopy(value)
+
+
+def tried(function: Callable[[Any], Any], inputs: Iterable[Any]) -> list[Any]:
+    """Each result, or a `Failed` in its place."""
+    results = []
+    for value in inputs:
+        try:
+            result = value if type(value) is Failed else function(value)
+            results.append(copied(result))
+        except MemoryError:
+            raise
+        except (Exception, SystemExit) as error:
+            results.append(Failed(error))
+    return results
 
 
 def length(batch: Any) -> int:

@@ -17,6 +17,7 @@ from sim.spec.overrides import apply
 from sim.spec.plain import plain, portable
 from sim.spec.reader import LineFault, Lines, load
 from sim.spec.schema import Spec
+from sim.spec.shipped import name_of
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -109,9 +110,7 @@ def _from_file(file: Path) -> Document:
         raise SpecError(f"{file}:{line}: this is not UTF-8 text. Save the file as UTF-8") from None
     except LineFault as fault:
         raise SpecError(f"{file}:{fault.line}: {fault}") from None
-    folder = file.absolute().parent
-    name = folder.resolve().name if file.stem == "spec" else file.stem
-    return Document(name, folder, file, text, data, lines)
+    return Document(name_of(file), file.absolute().parent, file, text, data, lines)
 
 
 def _nearest(node: Any, where: Where) -> Where:

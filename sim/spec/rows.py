@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.errors import UsageError, unknown
-from sim.plugins.calling import GuardedLoss
+from sim.plugins.scoring import GuardedLoss
 from sim.spec import audit
 from sim.spec.catalogue import SIZES, Chosen, part_of, truth_check
 from sim.spec.choices import option_names, option_values
