@@ -1,4 +1,4 @@
-"""The further problems against NumPy. The two sides share no sampler or estimator, so this tests both.
+"""The further problems against NumPy. The two sides draw and estimate independently, so this tests both.
 
 usage: python -m benchmarks.families [--seconds 10] [WORD ...], for the studies whose names hold a WORD
 """
@@ -54,6 +54,7 @@ STUDIES = {
     "sparse_recovery, k = 5": _recover("hamming", k=5, mu=0.4),
     "sparse_recovery, importance": _recover("zero_one", k=1, mu=1.0) | {"sampling": "importance"},
     "bounded_mean": _squared("bounded_mean", "edge", "linear clipped", tau=0.5, n=[4, 100]),
+    "bounded_mean, minimax": _squared("bounded_mean", "edge", "minimax", tau=1, n=[1, 25]),
     "identification, sparse": _identify(model="sparse", M=[4, 128], n=100, signal=0.2),
     "identification, code": _identify(model="code", M=[4, 64], K=16, n=[20, 500], signal=0.1),
     "two_point_test, Gaussian": _test(

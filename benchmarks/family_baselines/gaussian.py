@@ -47,11 +47,25 @@ def sparse_detection(truth, d, n, mu, level):
 
 
 def bounded_mean(truth, tau, n):
-    def simulate(rng, size):
+    """The linear and the clipped estimator; or, where the interval is wide, the minimax one."""
+
+    def simple(rng, size):
         means = rng.normal(tau, n**-0.5, size)
         return [(tau**2 / (tau**2 + 1 / n) * means - tau) ** 2, (means.clip(-tau, tau) - tau) ** 2]
 
-    return 2, simulate
+    if tau < 1:
+        return 2, simple
+    from sim.problems.bounded_mean.game import game  # the prior is part of the estimator
+
+    prior = game(tau, n, 1)
+    atoms, edge = prior.support, tau * math.sqrt(n)
+    weights = prior.weights * np.exp(-(atoms**2) / 2)
+
+    def minimax(rng, size):
+        ratios = np.exp(np.multiply.outer(atoms, rng.normal(edge, 1, size)))
+        return [((weights * atoms) @ ratios / (weights @ ratios) - edge) ** 2 / n]
+
+    return atoms.size, minimax
 
 
 def identification(truth, model, M, n, signal, K=None):
