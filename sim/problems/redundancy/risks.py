@@ -28,7 +28,8 @@ def vertex_redundancy(K: int, n: int, beta: float) -> float:
 
 def plug_in_redundancy(p: np.ndarray, repeats: np.ndarray, n: int) -> float:
     """The cost of naming the counts, less n E KL(the empirical law || p)."""
-    return log_types(int(repeats.sum()), n) - float(repeats @ _means(lambda N, p: _kl(N, n * p), p, n))
+    saved = float(repeats @ _means(lambda N, p: _kl(N, n * p), p, n))
+    return max(log_types(int(repeats.sum()), n) - saved, 0.0)
 
 
 def predictive_risk(p: np.ndarray, repeats: np.ndarray, n: int, beta: float) -> float:

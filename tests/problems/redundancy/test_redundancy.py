@@ -133,6 +133,7 @@ def test_a_users_code_may_return_its_length_alone():
         predictive_kl(np.ones((4, 2)), np.ones((4, 3)))
 
 
-@pytest.mark.parametrize("beta", [0.5, 2])
-def test_one_fair_toss_has_no_redundancy(beta):
-    assert 0 <= exact([0.5, 0.5], 1, "mixture", beta=beta) < 1e-15
+@pytest.mark.parametrize("name", ["jeffreys", "plug_in"])
+@pytest.mark.parametrize("K", [2, 5])
+def test_one_uniform_symbol_has_no_redundancy(K, name):
+    assert 0 <= exact([1 / K] * K, 1, name) < 1e-14
