@@ -9,8 +9,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from sim.analysis import intervals
-from sim.analysis.checks import SLACK, Check, Relation, judge
+from sim.analysis.checks import FALSE_ALARM, SLACK, Check, Relation, judge
 from sim.analysis.estimate import Estimate
 from sim.results import SUM, WORST_CASE
 from sim.spec import audit
@@ -45,8 +47,25 @@ def findings(study: Study, sites: list[Site]) -> list[Finding]:
     for index, finding in enumerate(found):
         if finding.check:
             status, note = next(verdicts)
+            if status == "violated" and _crosses_again(finding.entry, finding.check.estimate):
+                status, note = (
+                    "holds",
+                    "the curve crosses the target more than once, and agrees at the measured value",
+                )
             found[index] = finding._replace(status=status, note=note)
     return found
+
+
+def _crosses_again(entry: Entry, threshold: Estimate) -> bool:
+    """A curve with teeth has several crossings, and the search may rightly have found another one."""
+    ends = entry.source and threshold.limits(FALSE_ALARM)
+    if not (entry.source and ends):
+        return False
+    curve, target = entry.source
+    risks = [risk for x in np.linspace(*ends, 41) if (risk := curve(x)) is not None]
+    relation = _RELATIONS[entry.curve.kind]
+    reaches_down = relation == "at_most" or any(risk <= target for risk in risks)
+    return reaches_down and (relation == "at_least" or any(risk >= target for risk in risks))
 
 
 def widen_infinite_risks(site: Site) -> None:

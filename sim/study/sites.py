@@ -1,5 +1,6 @@
 """What a study gathers at each point of its grid."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -44,6 +45,9 @@ class Entry(NamedTuple):
     estimator: str
     value: Value
     prior: tuple[str, ...] = ()  # the labels of the truths that it was proved on, if all are measured here
+    source: tuple[Callable[[float], float | None], float] | None = (
+        None  # if inverted: the curve, and the target
+    )
 
 
 @dataclass(slots=True)

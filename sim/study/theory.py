@@ -85,7 +85,9 @@ class Theory:
                 there = self.value(curve, probe, loss, truth, estimator)
                 assert isinstance(there, Value)
                 value = Value(probe.values[name], {**there.working, "decreasing": found[1]}, there.prior)
-                yield Entry(curve, probe, loss.label, _label(truth), _label(estimator), value)
+                yield Entry(
+                    curve, probe, loss.label, _label(truth), _label(estimator), value, (), (risk, target)
+                )
             elif curve.shown:
                 self.note_absence(curve.name, reasons[-1], point)
 

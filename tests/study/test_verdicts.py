@@ -139,3 +139,18 @@ def test_search_is_checked_where_its_estimator_applies():
     spec = MEAN | {"sweep": {"n": 1, "norm": 100}, "estimators": "james_stein_plus"}
     result = sim.run(spec | {"solve": {"for": "d", "risk": 20.5, "between": [1, 100]}})
     assert result.thresholds["value"][0] == 20
+
+
+@pytest.mark.parametrize(("shift", "status"), [(0, "holds"), (0.5, "violated")])
+def test_curve_with_several_crossings_is_judged_at_the_one_found(shift, status):
+    # The risk is sigma^2, and the curve has further crossings below the true one, at 2.
+    def curve(sigma):
+        return 5.0 if 1e-3 < sigma < 1.1 else (sigma + shift) ** 2
+
+    spec = MEAN | {
+        "sweep": {"d": 1, "n": 1, "norm": 0},
+        "solve": {"for": "sigma", "risk": 4, "between": [1e-4, 3]},
+    }
+    result = sim.run(spec | {"theory": [{"name": "teeth", "kind": "exact", "value": curve}]})
+    assert result.theory.query("curve == 'teeth'")["value"].item() < 1.2
+    assert result.checks.query("curve == 'teeth'")["status"].item() == status
