@@ -26,7 +26,7 @@ def wrong_decision(estimate: np.ndarray, target: np.ndarray) -> np.ndarray:
     estimate = np.asarray(estimate)
     if estimate.dtype != bool and ((estimate != 0) & (estimate != 1) & (estimate == estimate)).any():
         raise ResultError("a test must return true or 1 to reject, else false or 0, and not a p-value")
-    return losses.zero_one(estimate, target)
+    return losses.zero_one(estimate, np.asarray(target, bool))  # comparing booleans needs no cast
 
 
 LOSSES = {"zero_one": Loss(wrong_decision, "Error probability", binary=True, maximum=1.0)}
