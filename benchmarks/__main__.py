@@ -3,12 +3,13 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import ldpc_decoder, plugins, privacy, scale, startup, studies
+from benchmarks import families, ldpc_decoder, plugins, privacy, scale, startup, studies
 
 SUITES = {
     "main": studies.main,
     "sizes": studies.sizes,
     "raw": studies.raw,
+    "families": families.families,
     "cores": studies.cores,
     "plugins": plugins.plugins,
     "startup": startup.quick,

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 from sim.tally import Tally
 from sim.work import Cell
 
-BATCH_NUMBERS = 2**16  # half a megabyte, which stays in a core's cache
+BATCH_NUMBERS = 2**17  # a megabyte: it stays in the cache, and Python's share of a batch is small
 CHUNKS_PER_DOUBLING = 4
 
 

@@ -22,8 +22,10 @@ fused = private(forceinline=True, fastmath={"contract"})
 SIGNED_WIDTH = np.concatenate([ziggurat.wi_double, -ziggurat.wi_double])
 CORE = ziggurat.ki_double.astype(int64)
 HEIGHT = ziggurat.fi_double
+EDGE = (ziggurat.wi_double * 2.0**52) ** 2 / 2
 TAIL_START, TAIL_SCALE = ziggurat.ziggurat_nor_r, ziggurat.ziggurat_nor_inv_r
 
+STRETCH = 2048  # normals
 BLOCK = 256  # binomials in flight
 GROUP = 4096  # counts being split at once, which then stay in the cache
 LEAST_MEAN = 10  # below it, the rejection method's hat does not cover the law
@@ -45,37 +47,71 @@ def _uniform(state: State) -> tuple[float, State]:
 
 
 @inlined
+def _candidate(word: uint64) -> tuple[float, bool]:
+    """The ziggurat's proposal, and whether it lies in its layer's core, which accepts it."""
+    magnitude = int64((word >> uint64(9)) & uint64(2**52 - 1))
+    return magnitude * SIGNED_WIDTH[word & uint64(0x1FF)], magnitude < CORE[word & uint64(0xFF)]
+
+
+@inlined
 def _standard_normal(state: State) -> tuple[float, State]:
     """NumPy's ziggurat (Marsaglia and Tsang), word for word of the stream."""
     while True:
         word, state = _word(state)
-        layer = int64(word & uint64(0xFF))
-        magnitude = int64((word >> uint64(9)) & uint64(2**52 - 1))
-        z = magnitude * SIGNED_WIDTH[word & uint64(0x1FF)]
-        if magnitude < CORE[layer]:
+        z, in_core = _candidate(word)
+        if in_core:
             return z, state
+        layer = int64(word & uint64(0xFF))
         while layer == 0:
             u, state = _uniform(state)
             v, state = _uniform(state)
             excess = -TAIL_SCALE * math.log1p(-u)
             if -2 * math.log1p(-v) > excess * excess:
-                return (-(TAIL_START + excess) if magnitude & 0x100 else TAIL_START + excess), state
+                return (-(TAIL_START + excess) if word & uint64(1 << 17) else TAIL_START + excess), state
         u, state = _uniform(state)
-        if (HEIGHT[layer - 1] - HEIGHT[layer]) * u + HEIGHT[layer] < math.exp(-0.5 * z * z):
+        height = (HEIGHT[layer - 1] - HEIGHT[layer]) * u + HEIGHT[layer]
+        # The density is HEIGHT[layer] e^t with 0 <= t < 1, and e^t is within t² of 1 + t, which mostly decides.
+        t = EDGE[layer] - 0.5 * z * z
+        density = HEIGHT[layer] * (1 + t)
+        if abs(height - density) <= HEIGHT[layer] * t * t + 1e-12:
+            density = math.exp(-0.5 * z * z)
+        if height < density:
             return z, state
+
+
+@inlined
+def _fill_normal(state: State, out: np.ndarray) -> State:
+    """The inner loop takes the 98.5% of draws that land in a core. It makes no call, so spills nothing."""
+    index, size = uint64(0), uint64(out.size)
+    while index < size:
+        while index < size:
+            word, after = _word(state)
+            z, in_core = _candidate(word)
+            if not in_core:
+                break
+            out[index], state = z, after
+            index += uint64(1)
+        if index < size:
+            out[index], state = _standard_normal(state)
+            index += uint64(1)
+    return state
 
 
 @kernel
 def normals(words: np.ndarray, out: np.ndarray, mean: np.ndarray, scale: float) -> None:
-    """Fill `out`, going round `mean` as often as it takes."""
+    """Fill `out`, going round `mean` as often as it takes. A stretch is shifted while in the cache."""
     state = words[0], words[1], words[2], words[3]
-    place = uint64(0)
-    for index in range(out.size):
-        z, state = _standard_normal(state)
-        out[index] = mean[place] + scale * z
-        place += uint64(1)
-        if place == uint64(mean.size):
-            place = uint64(0)
+    cycle = np.empty(mean.size * (1 + min(out.size, 256) // mean.size) if mean.size < 256 else 0)
+    for index in range(cycle.size):  # a short mean is repeated, to give the loops some length
+        cycle[index] = mean[index] if index < mean.size else cycle[index - mean.size]
+    period = max(cycle.size, mean.size, 1)
+    for turn in range(0, out.size, period):
+        for start in range(0, min(period, out.size - turn), STRETCH):
+            shifts = cycle if cycle.size else mean[start : start + STRETCH]
+            stretch = out[turn + start : turn + start + shifts.size]
+            state = _fill_normal(state, stretch)
+            for index in range(stretch.size):
+                stretch[index] = shifts[index] + scale * stretch[index]
     words[0], words[1], words[2], words[3] = state
 
 
