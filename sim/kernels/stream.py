@@ -70,7 +70,7 @@ def _standard_normal(state: State) -> tuple[float, State]:
                 return (-(TAIL_START + excess) if word & uint64(1 << 17) else TAIL_START + excess), state
         u, state = _uniform(state)
         height = (HEIGHT[layer - 1] - HEIGHT[layer]) * u + HEIGHT[layer]
-        # The density is HEIGHT[layer] e^t with 0 <= t < 1, and e^t is within t² of 1 + t, which mostly decides.
+        # The density is HEIGHT[layer] e^t, 0 <= t < 1. As e^t is within t² of 1 + t, that mostly decides.
         t = EDGE[layer] - 0.5 * z * z
         density = HEIGHT[layer] * (1 + t)
         if abs(height - density) <= HEIGHT[layer] * t * t + 1e-12:

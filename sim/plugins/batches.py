@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+_NUMBERS = frozenset({float, int, bool, np.float64, np.int64, np.bool_})  # the usual, and quickest to tell
 _IMMUTABLE = (float, int, str, np.generic, type(None))
 
 
@@ -19,6 +20,8 @@ class Failed(NamedTuple):
 
 def copied(value: Any) -> Any:
     """A copy that the user's code may write to, or go on reusing. Read-only arrays are safe as they are."""
+    if type(value) in _NUMBERS:
+        return value
     if type(value) is np.ndarray:
         return value.copy() if value.flags.writeable else value
     if isinstance(value, _IMMUTABLE) or type(value) is Failed:
@@ -28,13 +31,14 @@ def copied(value: Any) -> Any:
     return copy.deepcopy(value)
 
 
-def tried(function: Callable[[Any], Any], inputs: Iterable[Any]) -> list[Any]:
-    """Each result, or a `Failed` in its place."""
+def tried(
+    function: Callable[[Any], Any], inputs: Iterable[Any], keep: Callable[[Any], Any] = copied
+) -> list[Any]:
+    """What to `keep` of each result, or a `Failed` in its place."""
     results = []
     for value in inputs:
         try:
-            result = value if type(value) is Failed else function(value)
-            results.append(copied(result))
+            results.append(value if type(value) is Failed else keep(function(value)))
         except MemoryError:
             raise
         except (Exception, SystemExit) as error:
@@ -92,9 +96,8 @@ def has_nan(value: Any) -> bool:
         value = np.asarray(value)
         if value.dtype == object:
             return any(map(has_nan, value.flat))
-        # A sum is the quickest pass, but inf - inf is NaN too.
-        with np.errstate(all="ignore"):
-            return value.dtype.kind in "fc" and bool(np.isnan(value.sum()) and np.isnan(value).any())
+        # The sum of squares is the quickest pass, and is NaN only if an entry is.
+        return value.dtype.kind in "fc" and math.isnan(np.vdot(value, value).real)
     if isinstance(value, dict):
         return any(map(has_nan, value.values()))
     if isinstance(value, tuple | list):

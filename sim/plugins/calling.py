@@ -1,5 +1,6 @@
 """Where a user's function, for one replicate or for many, becomes one that the engine can call."""
 
+import operator
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -93,7 +94,7 @@ class UsersProblem(Plugin):
     def __call__(self, rng: np.random.Generator, size: int, truth: Any, /, **arguments: Any) -> Draw:
         draw = self.ready(rng, arguments)
         if self.batched:
-            data, target = self._pair(
+            data, target = self._kept(
                 draw(size=size) if truth is None else draw(size=size, theta=np.array(truth.tolist()))
             )
             target = np.asarray(target)
@@ -103,19 +104,19 @@ class UsersProblem(Plugin):
                 )
             return Draw(data, target if target.ndim else target[None])
 
-        def one(theta: Any) -> tuple[Any, Any]:
-            return self._pair(draw() if theta is None else draw(theta=theta))
+        # `operator.call` spares the usual case, with no truth function, a Python frame for each replicate.
+        thetas = [draw] * size if truth is None else list(singles(truth, size))
+        one: Any = operator.call if truth is None else lambda theta: draw(theta=theta)
+        pairs = tried(one, thetas[:1], self._kept)
+        pairs += tried(one, thetas[1 : _BATCH_BYTES // max(size_in_bytes(pairs[0]), 1)], self._kept)
+        if Failed in set(map(type, pairs)):
+            pairs = [(pair, pair) if type(pair) is Failed else pair for pair in pairs]
+        return Draw(*map(list, zip(*pairs, strict=True)))
 
-        thetas = [None] * size if truth is None else list(singles(truth, size))
-        pairs = tried(one, thetas[:1])
-        pairs += tried(one, thetas[1 : _BATCH_BYTES // max(size_in_bytes(pairs[0]), 1)])
-        data, target = zip(*((pair, pair) if type(pair) is Failed else pair for pair in pairs), strict=True)
-        return Draw(list(data), list(target))
-
-    def _pair(self, result: Any) -> tuple[Any, Any]:
+    def _kept(self, result: Any) -> tuple[Any, Any]:
         if not (isinstance(result, tuple) and len(result) == 2):
             raise ShapeError(f"the problem {self.code.reference} must return a pair: (observations, target)")
-        return tuple(result)
+        return copied(result[0]), copied(result[1])
 
 
 class UsersEstimator(Plugin):
