@@ -1,12 +1,14 @@
 """What a worker is handed, and what it hands back."""
 
+import ctypes
 import pickle
+import platform
 import threading
 import time
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from sim.engine import reads
@@ -19,6 +21,8 @@ from sim.work import Cell, Measure, has_plugins
 
 # A task hands back what it has after this long, so that little is lost in a crash and a stop is prompt.
 TASK_SECONDS = 0.4
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 # Plug-ins may use the global random state, which the threads of one Dask worker share.
 _plugin_lock = threading.Lock()
@@ -44,9 +48,7 @@ class Done(NamedTuple):
 
 def run_task(pieces: Sequence[Piece]) -> list[Done]:
     """Work through the pieces, in order, until they or the time run out."""
-    # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it would hand each
-    # batch's arrays back to the system, and fault them in again.
-    np.empty(2**21)
+    _reuse_freed_memory()
     deadline = time.perf_counter() + TASK_SECONDS
     done = []
     for piece in pieces:
@@ -54,6 +56,18 @@ def run_task(pieces: Sequence[Piece]) -> list[Done]:
         if time.perf_counter() > deadline:
             break
     return done
+
+
+@cache
+def _reuse_freed_memory() -> None:
+    """Stop glibc from handing each batch's arrays back to the system, only to fault them in again.
+
+    That triples the time of a built-in, and Dask starts its workers with settings that force it.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 2**24)
+        mallopt(_M_TRIM_THRESHOLD, 2**25)
 
 
 def _run_piece(piece: Piece, deadline: float) -> Done:
