@@ -58,7 +58,8 @@ def bounded_normal_mean(tau: float, sigma: float = 1.0, tolerance: float = 1e-4)
         raise UsageError(f"need sigma > 0 and 0 < tau <= {_MAX_TAU} sigma; got tau = {tau}, sigma = {sigma}")
 
     def log_likelihood(thetas: np.ndarray, x: np.ndarray) -> np.ndarray:
-        return -(((x - thetas[:, None]) / sigma) ** 2) / 2
+        gaps = x / sigma - thetas[:, None] / sigma
+        return np.multiply(np.square(gaps, out=gaps), -0.5, out=gaps)
 
     # The trapezoid rule converges geometrically on these analytic integrands.
     reach, step = tau / sigma, 0.125

@@ -10,7 +10,8 @@ import numpy as np
 def posterior_mean(log_likelihood: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The Bayes rule at each outcome (a column); NaN where no law allows the outcome."""
     with np.errstate(invalid="ignore"):
-        likelihood = np.exp(log_likelihood - log_likelihood.max(axis=0))
+        likelihood = log_likelihood - log_likelihood.max(axis=0)
+    np.exp(likelihood, out=likelihood)
     return (weights * targets) @ likelihood / (weights @ likelihood)
 
 

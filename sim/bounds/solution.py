@@ -71,7 +71,7 @@ def bayes_estimator(
     log_likelihood: LogLikelihood, support: np.ndarray, targets: np.ndarray, weights: np.ndarray
 ) -> Callable[[ArrayLike], Any]:
     """The posterior mean, as a function of an array of observations."""
-    batch = max(2**20 // len(support), 1)
+    batch = max(2**16 // len(support), 1)  # so that the likelihoods stay in the cache
 
     def estimator(data: ArrayLike) -> Any:
         observations = np.asarray(data, float).ravel()
