@@ -10,14 +10,10 @@ Point = tuple[float, ...]
 
 
 class Probe(NamedTuple):
-    """The first `replicates` replicates at a point.
-
-    The same `at` and `stream` with more replicates extends the same draws. Another stream is independent.
-    """
+    """The first `replicates` replicates at a point, so that asking for more extends the same draws."""
 
     at: Point
     replicates: int
-    stream: int = 0
 
 
 Result = TypeVar("Result")

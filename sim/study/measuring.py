@@ -23,10 +23,6 @@ _MOST_MEASURES = 64  # in one request, which bounds a worker's memory
 Steps = Generator[list[Request], list[list[Tally]], None]
 
 
-class Interrupted(Exception):
-    """The store could not give all that was asked of it."""
-
-
 def statistic_of(study: Study) -> str | float:
     statistic = study.document.spec.statistic
     return statistic if isinstance(statistic, str) else statistic.quantile

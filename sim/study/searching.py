@@ -19,7 +19,7 @@ from sim.spec.choices import formula_of, names_read
 from sim.spec.parts import listed
 from sim.spec.rows import FINAL, Row
 from sim.study import measuring
-from sim.study.measuring import Interrupted, Steps, estimate_of, request
+from sim.study.measuring import Steps, estimate_of, request
 from sim.study.plan import Plan
 from sim.study.sites import Entry, Measurement, Site
 from sim.tally import Tally
@@ -28,6 +28,7 @@ from sim.work import Job, Request
 # Without `between`, a size that is drawn in full, or that `setup` reads, is searched no further than this.
 LARGEST_RAW_SIZE = 1_000_000
 _NO_LIMIT = 1e12
+_STREAM = "search 0"  # goes into the seeds of all probes, and keeps them apart from the final measurement
 _TYPICAL_THRESHOLD_COST = 100_000  # replicates
 _TYPICAL_EXTREMUM_COST = 15  # times the final measurement
 
@@ -80,8 +81,8 @@ def _driven(
         # they differ only in what a loss reads. Tuning gains from shared draws.
         if plan.study.document.spec.solve:
             place = listed(dict(sorted(site.point.free.items())))
-            return f"search {probe.stream} {place} {float(probe.at[0])!r}"
-        return f"search {probe.stream}"
+            return f"{_STREAM} {place} {float(probe.at[0])!r}"
+        return _STREAM
 
     try:
         probes = next(search)
@@ -93,10 +94,6 @@ def _driven(
                 for row in own
             ]
             answers = (yield requests) if requests else []
-            if any(
-                tally.replicates < asked.replicates for asked, (tally,) in zip(requests, answers, strict=True)
-            ):
-                raise Interrupted
             tallies = (tally for (tally,) in answers)
             estimates = [[estimate_of(plan.study, row, next(tallies)) for row in own] for own in rows]
             probes = search.send([_combined(own) for own in estimates])
@@ -178,10 +175,7 @@ def _solve(plan: Plan, site: Site, each: Measurement, start: float | None) -> St
         jagged=each.loss.record.jagged,
         smooth=_is_smooth(plan, each),
     )
-    try:
-        crossing = yield from _driven(plan, site, each, search)
-    except Interrupted:
-        return
+    crossing = yield from _driven(plan, site, each, search)
     each.estimate, each.falling = _threshold(crossing, whole), crossing.decreasing is not False
 
 
@@ -220,10 +214,7 @@ def _optimise(plan: Plan, site: Site, each: Measurement) -> Steps:
         log=[low > 0 and (asked.scale == "log" if asked.scale else high >= 100 * low) for low, high in ends],
         replicates=measuring.expected_replicates(study),
     )
-    try:
-        found = yield from _driven(plan, site, each, search)
-    except Interrupted:
-        return
+    found = yield from _driven(plan, site, each, search)
     rows = None if math.isnan(found.at[0]) else _rows_at(plan, site, each, found.at, FINAL)
     if rows is None:
         each.estimate = _nothing_found(found.note, found.failed)

@@ -12,7 +12,7 @@ from sim.study.plan import Plan
 from sim.study.sites import worst_of
 from sim.study.tables import Rows
 
-DONE, INCOMPLETE, BAD_USAGE, REFUTED = 0, 1, 2, 3
+DONE, INCOMPLETE, REFUTED = 0, 1, 3
 _MOST_LINES = 5
 _FLOORS = {"lower": "the best lower bound", "minimax": "the minimax value"}
 _MEASURED = ("risk", "thresholds", "worst_case")
