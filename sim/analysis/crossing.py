@@ -8,6 +8,7 @@ from sim.analysis import bracket, local_fit
 from sim.analysis.atoms import Discrete
 from sim.analysis.axis import Axis
 from sim.analysis.bracket import ABOVE, BELOW, Trail
+from sim.analysis.levels import Z
 from sim.analysis.probe import Failed, Search, Spent
 
 # Narrowing goes this far past the tolerance before a steep curve is taken for a jump.
@@ -125,7 +126,7 @@ def _span(trail: Trail, a: float, b: float) -> tuple[float, float, float]:
 def _from_fit(trail: Trail, fit: local_fit.Fit, within: float, room: float) -> Crossing:
     axis = trail.axis
     values = [axis.value(position) for position in (fit.root, fit.low, fit.high)]
-    se = (values[2] - values[1]) / (2 * local_fit.Z)
+    se = (values[2] - values[1]) / (2 * Z)
     slack = room * abs(values[0])
     slack = math.floor(slack) if axis.whole else 0.99 * slack
     values = [values[0], values[1] - slack, values[2] + slack]
@@ -156,7 +157,7 @@ def _from_bracket(trail: Trail, within: float) -> Crossing:
     low, high = sorted((first, last))
     if trail.axis.whole and high == low + 1 and not _is_precise(value, low, high, within):
         notes.append(f"the risk at {first:.0f} cannot be told from the target")
-    return _found(trail, value, (high - low) / (2 * local_fit.Z), low, high, within, notes)
+    return _found(trail, value, (high - low) / (2 * Z), low, high, within, notes)
 
 
 def _found(

@@ -7,14 +7,11 @@ from functools import partial
 import scipy
 
 from sim.analysis.atoms import discrete, repeats
-from sim.analysis.combining import total, worst
 from sim.analysis.estimate import Estimate
 from sim.analysis.levels import ALPHA, Z, no_limits, normal_point, student_point, untrusted
 from sim.analysis.quantiles import quantile
 from sim.analysis.tails import heavy_tailed
 from sim.tally import Tally
-
-__all__ = ["estimate", "from_interval", "total", "worst"]
 
 FEW = 30  # replicates, or non-zero losses
 FEWEST_FOR_LIMITS = 200

@@ -9,9 +9,9 @@ import numpy as np
 import scipy
 
 from sim.analysis.bracket import FIRST, Trail
+from sim.analysis.levels import Z
 from sim.analysis.probe import Search, Spent
 
-Z = 1.959963984540054
 WINDOW = 12  # its half-width, in standard errors of the crossing
 WIDEST = 24  # a window is kept while it is no wider than this, since narrowing it discards replicates
 SHRINK = 2.5  # the most that one round divides the standard error by

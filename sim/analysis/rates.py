@@ -12,8 +12,6 @@ from sim.analysis.paths import SIZES, Observation, paths
 from sim.analysis.trends import Points, trend
 from sim.analysis.verdicts import Path, Verdict, decide, fit_log
 
-__all__ = ["Fit", "Observation", "judge_rate"]
-
 NOISIEST = 0.25  # relative standard error beyond which the log of an estimate is far from normal
 FINEST = 1e-4  # relative standard error credited to any point, such as a quantile at an atom
 FEWEST_CONSTANT = 1000  # replicates, for a loss that never varied to be taken at its value

@@ -73,9 +73,8 @@ class Simulation:
                 for index in range(len(self.measures)):
                     yield Outcome(index, offset, None, None, *_all_failed(count, error))
             else:
-                if isinstance(
-                    draw.data, list
-                ):  # drawn one at a time, and cut short if the replicates are large
+                # A list was drawn one replicate at a time, and is cut short if they are large.
+                if isinstance(draw.data, list):
                     count = len(draw.data)
                 views: dict[str, Any] = {}
                 for estimator, indices in estimators:

@@ -13,10 +13,9 @@ PRODUCT = __name__.partition(".")[0]
 
 
 def is_local_file(path: str) -> bool:
-    parts = os.path.realpath(path)
-    return not parts.startswith(_libraries()) and not {"site-packages", "dist-packages"} & set(
-        parts.split(os.sep)
-    )
+    real = os.path.realpath(path)
+    among_packages = {"site-packages", "dist-packages"}.intersection(real.split(os.sep))
+    return not real.startswith(_libraries()) and not among_packages
 
 
 def is_local_spec(spec: ModuleSpec) -> bool:

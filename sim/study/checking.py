@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.analysis import intervals
+from sim.analysis import combining
 from sim.analysis.checks import FALSE_ALARM, SLACK, Check, Relation, judge
 from sim.analysis.estimate import Estimate
 from sim.results import SUM, WORST_CASE
@@ -138,7 +138,7 @@ class _Checker:
             return parts[0]
         if self._study.searched:
             return None
-        total = intervals.total([part.estimate for part in parts if part.estimate])
+        total = combining.total([part.estimate for part in parts if part.estimate])
         return replace(parts[0], truth=" + ".join(entry.prior), estimate=total)
 
     def _against_worst_case(

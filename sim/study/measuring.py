@@ -4,9 +4,10 @@ from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
 from itertools import permutations
 
-from sim.analysis import intervals
+from sim.analysis import combining, intervals
 from sim.analysis.comparisons import compare
 from sim.analysis.estimate import Estimate
+from sim.analysis.levels import join_notes
 from sim.analysis.precision import replicates_needed
 from sim.engine.schedule import Schedule
 from sim.results import SUM
@@ -133,7 +134,7 @@ def _next_count(
             )
         elif reached:
             remark = f"reached the precision of {precision:g}"
-    each.remark = "; ".join(filter(None, [each.remark, remark]))
+    each.remark = join_notes(each.remark, remark)
     return 0
 
 
@@ -148,12 +149,8 @@ def _compare(study: Study, measured: list[tuple[Site, Measurement, Tally]], fini
     for group in rivals.values():
         for (one, tally), (other, others) in permutations(group, 2):
             if id(one) in finished or id(other) in finished:
-                one.versus.append(
-                    (
-                        other.estimator.label,
-                        compare(tally, others, statistic=statistic, binary=one.loss.record.binary),
-                    )
-                )
+                comparison = compare(tally, others, statistic=statistic, binary=one.loss.record.binary)
+                one.versus.append((other.estimator.label, comparison))
 
 
 def add_sums(study: Study, site: Site) -> None:
@@ -162,8 +159,8 @@ def add_sums(study: Study, site: Site) -> None:
     for group in site.by_estimator().values():
         if labels and SUM not in group and group.keys() >= set(labels):
             parts = [group[label] for label in labels]
-            total = intervals.total([part.estimate for part in parts if part.estimate])
-            remark = "; ".join(dict.fromkeys(filter(None, (part.remark for part in parts))))
+            total = combining.total([part.estimate for part in parts if part.estimate])
+            remark = join_notes(*(part.remark for part in parts))
             rows = tuple(part.rows[0] for part in parts)
             site.measurements.append(
                 replace(parts[0], rows=rows, truth=SUM, estimate=total, remark=remark, versus=[])

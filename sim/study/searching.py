@@ -7,10 +7,11 @@ from dataclasses import replace
 from math import nan
 from typing import TypeVar
 
-from sim.analysis import intervals
+from sim.analysis import combining, intervals
 from sim.analysis.crossing import Crossing, find_crossing
 from sim.analysis.estimate import Estimate
 from sim.analysis.extremum import find_extremum
+from sim.analysis.levels import join_notes, no_limits
 from sim.analysis.probe import Probe, Search
 from sim.errors import SpecError, UsageError
 from sim.results import SUM
@@ -102,11 +103,11 @@ def _driven(
 
 
 def _combined(estimates: list[Estimate]) -> Estimate | None:
-    return intervals.total(estimates) if len(estimates) > 1 else next(iter(estimates), None)
+    return combining.total(estimates) if len(estimates) > 1 else next(iter(estimates), None)
 
 
 def _nothing_found(note: str, failed: int, replicates: int = 0) -> Estimate:
-    return Estimate(nan, nan, nan, nan, replicates, lambda alpha: None, failed, trusted=False, note=note)
+    return Estimate(nan, nan, nan, nan, replicates, no_limits, failed, trusted=False, note=note)
 
 
 def _target(plan: Plan, site: Site) -> float:
@@ -221,7 +222,7 @@ def _optimise(plan: Plan, site: Site, each: Measurement) -> Steps:
         return
     tuned = f"oracle-tuned over {', '.join(study.searched)}" if spec.tune else ""
     each.rows, each.point = tuple(rows), rows[0].point
-    each.remark = "; ".join(filter(None, [tuned, found.note]))
+    each.remark = join_notes(tuned, found.note)
 
 
 def split_sums(site: Site) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from sim.analysis import intervals
+from sim.analysis import combining
 from sim.analysis.comparisons import Comparison
 from sim.analysis.estimate import Estimate
 from sim.model import Value
@@ -45,9 +45,8 @@ class Entry(NamedTuple):
     estimator: str
     value: Value
     prior: tuple[str, ...] = ()  # the labels of the truths that it was proved on, if all are measured here
-    source: tuple[Callable[[float], float | None], float] | None = (
-        None  # if inverted: the curve, and the target
-    )
+    # If the value comes from inverting the curve: the curve as a function, and the target.
+    source: tuple[Callable[[float], float | None], float] | None = None
 
 
 @dataclass(slots=True)
@@ -95,5 +94,5 @@ def worst_of(measurements: list[Measurement]) -> Estimate:
     if len(estimates) == 1:
         return estimates[0]
     if measurements[0].falling:
-        return intervals.worst(estimates)
-    return mirrored(intervals.worst([mirrored(each) for each in estimates]))
+        return combining.worst(estimates)
+    return mirrored(combining.worst([mirrored(each) for each in estimates]))

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from sim.analysis.levels import join_notes
 from sim.study import checking, rating
 from sim.study.plan import Plan
 from sim.study.sites import Measurement, Site
@@ -55,7 +56,7 @@ def _measured(each: Measurement, column: str = "risk") -> dict[str, Any]:
         "ci_high": estimate.high,
         "replicates": estimate.replicates,
         "failed": estimate.failed,
-        "note": "; ".join(filter(None, [estimate.note, each.remark])),
+        "note": join_notes(estimate.note, each.remark),
         "trusted": estimate.trusted,
     }
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from sim.analysis.checks import Check, judge
-from sim.analysis.intervals import estimate, worst
+from sim.analysis.combining import worst
+from sim.analysis.intervals import estimate
 from sim.tally import Tally
 
 

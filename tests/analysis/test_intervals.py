@@ -5,7 +5,8 @@ import pytest
 from scipy import stats
 
 from sim.analysis.atoms import Discrete
-from sim.analysis.intervals import estimate, from_interval, total, worst
+from sim.analysis.combining import total, worst
+from sim.analysis.intervals import estimate, from_interval
 from sim.analysis.precision import replicates_needed
 from sim.tally import Tally
 

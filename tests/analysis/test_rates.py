@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from sim.analysis.intervals import estimate, from_interval
-from sim.analysis.rates import Observation, judge_rate
+from sim.analysis.paths import Observation
+from sim.analysis.rates import judge_rate
 from sim.tally import Tally
 
 DECADES = [10, 100, 1000, 10_000]
