@@ -1,6 +1,7 @@
 """Where a user's function, for one replicate or for many, becomes one that the engine can call."""
 
 import operator
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,11 +22,13 @@ from sim.plugins.batches import (
     tried,
 )
 from sim.plugins.code import Code
+from sim.plugins.fingerprint import Fingerprint
 from sim.plugins.prepared import Prepared
 from sim.plugins.randomness import generators_of, reseed, restored, states
 from sim.work import generator
 
 _BATCH_BYTES = 2**21
+_MOST_REPEATS, _SECONDS_OF_REPEATS = 32, 0.01  # calls of a truth, to see whether it is a point
 
 
 @dataclass
@@ -80,14 +83,25 @@ class UsersTruth(Plugin):
         return thetas if rng else thetas[0, ...]
 
     def is_random(self, arguments: Mapping[str, Any]) -> bool:
-        """Whether it draws on `np.random` or the like, and so is a prior though it does not name `rng`."""
+        """Whether it is a prior though it does not name `rng`: it draws on `np.random`, or it varies."""
         with restored(self._generators), suppress(Exception):  # the run will report a failure
             draw = self.ready(generator(), dict(arguments))
             reached = generators_of(draw)
             before = states(reached)
-            draw()
-            return states(reached) != before
+            first = draw()
+            return states(reached) != before or _varies(draw, first)
         return False
+
+
+def _varies(draw: Callable[[], Any], first: Any) -> bool:
+    """A generator made inside the function, or Numba's, shows only in the values. A discrete one repeats."""
+    known, deadline = Fingerprint().of(first), time.thread_time() + _SECONDS_OF_REPEATS
+    for _ in range(_MOST_REPEATS):
+        if Fingerprint().of(draw()) != known:
+            return True
+        if time.thread_time() > deadline:
+            break
+    return False
 
 
 class UsersProblem(Plugin):

@@ -96,7 +96,8 @@ def _pool(plan: Plan, jobs: int | None, scheduler: Any) -> Iterator[pools.Pool]:
         if scheduler is not None:
             pool = stack.enter_context(cluster.connected(scheduler))
         else:
-            rows = (each.rows[0] for site in (*plan.sites, *plan.searches) for each in site.measurements)
+            sites = (*plan.sites, *plan.searches)
+            rows = (row for site in sites for each in site.measurements for row in each.rows)
             kind = pools.Processes if any(row.has_plugins for row in rows) else pools.Threads
             pool = kind(pools.cores() if jobs in (None, -1) else jobs or 1)
         stack.callback(pool.close)

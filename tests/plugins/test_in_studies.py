@@ -335,3 +335,28 @@ def test_replay_tells_apart_points_of_joined_grids():
     spec["estimators"] = [lambda x, shift=0: shift]
     assert sim.replay(spec, at={"n": 4, "theta": 1}).estimate == 0
     assert sim.replay(spec, at={"n": 4, "theta": 2, "shift": 5}).estimate == 5
+
+
+@pytest.mark.parametrize(
+    "prior", [lambda: np.random.default_rng().normal(), lambda: random.SystemRandom().choice([0, 2**0.5])]
+)
+def test_prior_with_an_unseeded_generator_is_still_a_prior(prior):
+    # The loss has mean 1 and a variance of at most 2. No seed fixes these draws, hence the wide margin.
+    spec = {"problem": lambda rng, theta: (rng.normal(), theta), "sweep": {"n": 1}, "truth": [prior]}
+    row = sim.run(spec | {"estimators": [lambda x, n: 0.0], "replicates": 4000}).risk.iloc[0]
+    assert abs(row["risk"] - 1) < 6 * row["se"] < 6 * math.sqrt(3 / 4000)
+
+
+def test_changed_data_file_of_any_truth_in_a_searched_sum_is_recomputed(write, tmp_path):
+    value = write("value.txt", "1")
+    spec = NORMAL | {
+        "sweep": {"d": 1, "n": 1},
+        "truth": ["zero", lambda d: np.full(d, float(value.read_text()))],
+        "combine": "sum",
+        "estimators": "linear_shrinkage",
+        "tune": {"over": "factor", "between": [0, 1]},
+    }
+    for theta in (1, 3):
+        write("value.txt", str(theta))
+        total = sim.run(spec, out=tmp_path / "out", plots=False).risk.set_index("truth").loc["sum"]
+        assert near(total, 2 * total["factor"] ** 2 + (1 - total["factor"]) ** 2 * theta**2)
