@@ -32,6 +32,7 @@ class Crossing:
     decreasing: bool | None
     failed: int = 0
     note: str = ""
+    trusted: bool = True  # whether the risks measured near it were
 
 
 def find_crossing(
@@ -174,7 +175,8 @@ def _found(
     main = trail[max(nearest, key=trail.count)]
     if not main.trusted:
         notes.append(f"the interval may be wrong: {main.note}")
-    return Crossing(value, se, low, high, ledger.spent, trail.decreasing, note="; ".join(notes))
+    note = "; ".join(notes)
+    return Crossing(value, se, low, high, ledger.spent, trail.decreasing, note=note, trusted=main.trusted)
 
 
 def _never_crossed(trail: Trail, reason: str) -> Crossing:

@@ -58,7 +58,7 @@ def estimate(
 def from_interval(value: float, low: float, high: float, replicates: int) -> Estimate:
     """A positive quantity that is roughly normal on the log scale, from its 95% interval."""
     if not 0 < low <= value <= high < math.inf:
-        note = "the interval is not bounded"
+        note = "checks and rates need an interval that is positive and bounded"
         return Estimate(value, math.nan, low, high, replicates, no_limits, trusted=False, note=note)
 
     def limits(alpha: float) -> tuple[float, float]:

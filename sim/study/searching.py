@@ -11,7 +11,7 @@ from sim.analysis import combining, intervals
 from sim.analysis.crossing import Crossing, find_crossing
 from sim.analysis.estimate import Estimate
 from sim.analysis.extremum import find_extremum
-from sim.analysis.levels import join_notes, no_limits
+from sim.analysis.levels import join_notes, no_limits, untrusted
 from sim.analysis.probe import Probe, Search
 from sim.errors import SpecError, UsageError
 from sim.results import SUM
@@ -198,7 +198,8 @@ def _threshold(crossing: Crossing, whole: bool) -> Estimate:
         found = smooth.limits(alpha)  # a near tie with the target leaves a whole number in doubt by one
         return found and (found[0] - whole, found[1] + whole)
 
-    return replace(smooth, se=crossing.se, limits=limits, note=crossing.note)
+    threshold = replace(smooth, se=crossing.se, limits=limits, note=join_notes(crossing.note, smooth.note))
+    return threshold if crossing.trusted else untrusted(threshold, "")
 
 
 def _optimise(plan: Plan, site: Site, each: Measurement) -> Steps:

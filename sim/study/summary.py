@@ -80,12 +80,8 @@ def summary(plan: Plan, tables: Mapping[str, Rows], complete: bool) -> str:
             f"Thresholds in {study.searched[0]}: {len(thresholds) - len(missing)} of {len(thresholds)} found"
         )
         lines += _some(f"{place(row)}: {row['note']}" for row in missing)
-    if doubted := [
-        each
-        for site in plan.sites
-        for each in site.measurements
-        if each.estimate and not each.estimate.trusted and not each.estimate.failed
-    ]:
+    numbers = (row for row in measured if not math.isnan(row["value" if thresholds else "risk"]))
+    if doubted := [row for row in numbers if not row["trusted"] and not row["failed"]]:
         lines.append(f"Intervals not to be trusted: {len(doubted)}; the `note` column says why")
     return "\n".join([*lines, *_gaps(plan)])
 

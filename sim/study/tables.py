@@ -96,6 +96,18 @@ def _check(finding: checking.Finding) -> dict[str, Any]:
 
 def _comparisons(plan: Plan, site: Site) -> Iterator[dict[str, Any]]:
     order = [estimator.label for estimator in plan.study.estimators]
+    doubts = {(each.loss.label, each.truth, each.estimator.label): _doubt(each) for each in site.measurements}
     for each in site.measurements:
         for versus, comparison in sorted(each.versus, key=lambda pair: order.index(pair[0])):
-            yield {**site.point.values, **_labels(each), "versus": versus, **comparison._asdict()}
+            own = (doubts[each.loss.label, each.truth, label] for label in (each.estimator.label, versus))
+            note = join_notes(*(part for text in (comparison.note, *own) for part in text.split("; ")))
+            numbers = comparison._replace(note=note)._asdict()
+            yield {**site.point.values, **_labels(each), "versus": versus, **numbers}
+
+
+def _doubt(each: Measurement) -> str:
+    """Why a risk's interval is not trusted, which tallies alone may not show. A constant loss is no cause."""
+    estimate = each.estimate
+    if not estimate or estimate.trusted or estimate.failed:
+        return ""
+    return estimate.note if estimate.se > 0 or each.rows[0].caveat else ""

@@ -154,3 +154,22 @@ def test_curve_with_several_crossings_is_judged_at_the_one_found(shift, status):
     result = sim.run(spec | {"theory": [{"name": "teeth", "kind": "exact", "value": curve}]})
     assert result.theory.query("curve == 'teeth'")["value"].item() < 1.2
     assert result.checks.query("curve == 'teeth'")["status"].item() == status
+
+
+@pytest.mark.parametrize(("estimator", "trusted"), [("james_stein", False), ("sample_mean", True)])
+def test_threshold_is_trusted_only_if_its_risks_are(estimator, trusted):
+    # The James-Stein loss has a variance only for d > 4.
+    spec = MEAN | {"sweep": {"d": 4}, "truth": "zero", "estimators": estimator}
+    result = sim.run(spec | {"solve": {"for": "n", "risk": 0.002}})
+    (row,) = result.thresholds.itertuples()
+    assert row.trusted == trusted
+    assert ("infinite variance" in row.note) == ("not to be trusted" in result.summary) == (not trusted)
+    assert set(result.checks.query("truth == 'zero'")["status"]) == {"holds" if trusted else "untested"}
+
+
+def test_comparison_carries_the_doubts_about_its_risks():
+    # The empirical law's KL risk is infinite, though no replicate of this size shows it.
+    spec = {"problem": "distribution_learning", "sweep": {"K": 4, "n": 200}, "truth": "uniform", "loss": "kl"}
+    notes = sim.run(spec | {"estimators": ["empirical", "add_constant", "braess_sauer"]}).comparisons
+    doubted = (notes["estimator"] == "empirical") | (notes["versus"] == "empirical")
+    assert notes["note"].str.contains("the true risk is infinite").tolist() == doubted.tolist()
