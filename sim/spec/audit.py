@@ -71,7 +71,7 @@ def known(study: Study) -> set[str]:
 
 def hidden(study: Study, revealed: Collection[str]) -> set[str]:
     """What describes the truth, less what is `revealed`, and the formulas of it."""
-    names = {name for name, parameter in study.problem.parameters.items() if parameter.hidden}
+    names = set(study.hidden_parameters)
     public = set(SIZES) | (study.shared - names)
     users = (study.catalogue.plugin, *(truth.part for truth in study.truths if not truth.use))
     names.update(name for part in users if part for name in part.reads)
@@ -86,8 +86,7 @@ def peeked(study: Study, estimator: Chosen, secrets: set[str]) -> set[str]:
     reads = names_read(estimator) & secrets
     if estimator.part and not estimator.use:
         return reads & (study.names | study.of_truths | estimator.part.required)
-    by_design = {name for name, parameter in study.problem.parameters.items() if parameter.hidden}
-    return (reads - by_design) | (reads & option_names(estimator) if estimator.where else set())
+    return (reads - study.hidden_parameters) | (reads & option_names(estimator) if estimator.where else set())
 
 
 def _refuse_peeking(study: Study) -> None:
@@ -159,7 +158,7 @@ def _refuse_unread_entries(study: Study) -> None:
     pairs = (
         [[spec.solve.risk, *(spec.solve.between or ())]] if spec.solve else search.between if search else []
     )
-    with blamed(study.document, ("solve" if spec.solve else "worst_case" if spec.worst_case else "tune",)):
+    with blamed(study.document, (spec.search_key,)):
         fixed = study.names - study.moved
         formulas += [formula_of(text, fixed) for pair in pairs for text in pair]
     used.update(name for formula in formulas for name in formula.names)

@@ -17,10 +17,9 @@ from sim.plugins import calling
 from sim.plugins.code import Programs, load
 from sim.plugins.marks import Marks, marks_of
 from sim.spec.document import Document
+from sim.spec.fields import Where
 from sim.spec.names import canonical
 from sim.spec.parts import Part
-
-Where = tuple[str | int, ...]
 
 SIZES = ("n", "d", "K")
 DEFAULT_TRUTH = "default"

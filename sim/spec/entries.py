@@ -13,8 +13,8 @@ from sim.formula import CONSTANTS, Formula
 from sim.model import Parameter
 from sim.results import COLUMNS
 from sim.spec.document import Document
-from sim.spec.fields import Where, listed
-from sim.spec.names import canonical, spelled
+from sim.spec.fields import Where, as_list
+from sim.spec.names import canonical, in_latin
 from sim.spec.ranges import Range
 from sim.spec.values import FLAG_WORDS, LIST_DEPTH, checked
 
@@ -78,7 +78,7 @@ class Entries:
         return list(dict.fromkeys(found))
 
     def _add(self, name: str, key: str) -> None:
-        twin = next((other for other in self.written if spelled(other) == spelled(name)), None)
+        twin = next((other for other in self.written if in_latin(other) == in_latin(name)), None)
         if twin is not None:
             fault = f"duplicate entry: '{key}' and '{self.written[twin]}' are the same name"
         elif not name.isidentifier():
@@ -101,7 +101,7 @@ class Entries:
             self.document.validated(Range, item, (*self.where(name), position))
             if isinstance(item, dict)
             else item
-            for position, item in enumerate(listed(value))
+            for position, item in enumerate(as_list(value))
         ]
 
     def _holds_words(self, name: str) -> bool:
@@ -158,7 +158,7 @@ class Entries:
 def _usual(key: str, valid: Collection[str], beside: Collection[str]) -> str:
     """The name that `key` stands for. Beside a written `n`, `N` is a name of its own."""
     name = canonical(key, valid)
-    if name is None or (name in beside and spelled(name) != spelled(key)):
+    if name is None or (name in beside and in_latin(name) != in_latin(key)):
         return unicodedata.normalize("NFKC", key)
     return name
 

@@ -37,7 +37,7 @@ class AlsoWritten:
         return {"anyOf": [full, *self.others(full)]}
 
 
-def listed(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
@@ -133,7 +133,7 @@ def _ordered_pair(value: Any) -> tuple[float | str, float | str]:
 PAIR: JsonSchema = {"type": "array", "items": NUMERIC, "minItems": 2, "maxItems": 2}
 
 # Annotations for a list that a single value may stand for, and for a number that may be written as text.
-SINGLE = BeforeValidator(listed)
+SINGLE = BeforeValidator(as_list)
 SINGLE_SCHEMA = AlsoWritten(lambda full: [full["items"]])
 REAL = BeforeValidator(lambda value: number("the value", value))
 WHOLE = BeforeValidator(lambda value: whole("the value", value))

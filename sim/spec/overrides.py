@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import Any
 
 from sim.errors import UsageError
-from sim.spec.fields import Where, listed
+from sim.spec.fields import Where, as_list
 from sim.spec.names import canonical
 from sim.spec.plain import plain
 from sim.spec.reader import load
@@ -26,7 +26,7 @@ def apply(override: str, data: dict[str, Any]) -> list[Where]:
 
 
 def _is_entry(name: str, data: dict[str, Any]) -> bool:
-    grids = [grid for grid in listed(data.get(_key("sweep", data))) if isinstance(grid, dict)]
+    grids = [grid for grid in as_list(data.get(_key("sweep", data))) if isinstance(grid, dict)]
     swept = any(_key(name, grid) in grid for grid in grids)
     if canonical(name, Spec.written_keys()):
         if swept:

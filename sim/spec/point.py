@@ -12,7 +12,7 @@ from sim.spec.values import checked
 
 
 @dataclass(frozen=True)
-class Scope:
+class Context:
     """What all the points of a grid share."""
 
     parameters: Mapping[str, Parameter]
@@ -23,7 +23,7 @@ class Scope:
 class Point:
     values: dict[str, Any]  # without the entries that wait for a searched name
     formulas: Mapping[str, Formula]  # each after those that it reads
-    scope: Scope = field(repr=False, compare=False)
+    context: Context = field(repr=False, compare=False)
 
     @property
     def free(self) -> dict[str, Any]:
@@ -32,9 +32,9 @@ class Point:
 
     def at(self, changes: Mapping[str, Any]) -> "Point":
         """This point with `changes` set, and the formulas that read them computed again."""
-        parameters = self.scope.parameters
+        parameters = self.context.parameters
         changed = {name: checked(name, value, parameters.get(name)) for name, value in changes.items()}
-        point = Point(self.values | changed, self._formulas_except(changes), self.scope)
+        point = Point(self.values | changed, self._formulas_except(changes), self.context)
         point.compute(point.dependents(changes))
         return point
 
@@ -42,7 +42,7 @@ class Point:
         """This point less `names` and what depends on them. Setting them with `at` brings that back."""
         dropped = {*names, *self.dependents(names)}
         values = {name: value for name, value in self.values.items() if name not in dropped}
-        return Point(values, self._formulas_except(names), self.scope)
+        return Point(values, self._formulas_except(names), self.context)
 
     def dependents(self, names: Iterable[str]) -> list[str]:
         """The entries whose formulas read `names`, directly or through others."""
@@ -56,7 +56,7 @@ class Point:
 
     def compute(self, names: Collection[str]) -> None:
         """Fill in `names` from their formulas, in that order, while the point is being built."""
-        known = {**self.scope.defaults, **self.values}
+        known = {**self.context.defaults, **self.values}
         for name in names:
             formula = self.formulas[name]
             if not known.keys() >= formula.names:
@@ -68,7 +68,7 @@ class Point:
             except UsageError as error:
                 raise Fault(f"{name}: {error}", name) from None
             try:
-                known[name] = self.values[name] = checked(name, result, self.scope.parameters.get(name))
+                known[name] = self.values[name] = checked(name, result, self.context.parameters.get(name))
             except UsageError as error:
                 read = ", ".join(f"{other} = {known[other]}" for other in sorted(formula.names))
                 raise Fault(f"{error}. It is '{formula}' at {read}", name) from None

@@ -1,6 +1,7 @@
 """One truth, estimator and loss at one point, as the engine's cell and measure."""
 
 import copy
+import difflib
 import math
 from dataclasses import replace
 from functools import cache
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.errors import UsageError, unknown
+from sim.errors import UsageError
 from sim.plugins.scoring import GuardedLoss
 from sim.spec import audit
 from sim.spec.catalogue import SIZES, Chosen, part_of, truth_check
@@ -186,8 +187,7 @@ class Rows:
         document = self.study.document
         if isinstance(error, Missing):
             strays = set(self.study.grid.names) - self.study.problem.parameters.keys()
-            guess = unknown("", error.name, strays).partition("Did you mean")[2].partition("?")[0]
-            return document.error(
-                ("sweep",), f"{error}. Add it to the sweep{guess and f' (or rename{guess})'}."
-            )
+            alike = difflib.get_close_matches(error.name, sorted(strays), n=1, cutoff=0.5)
+            hint = f" (or rename '{alike[0]}')" if alike else ""
+            return document.error(("sweep",), f"{error}. Add it to the sweep{hint}.")
         return document.error(("sweep",), f"at {listed(point.values)}: {error}")

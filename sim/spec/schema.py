@@ -33,7 +33,6 @@ from sim.spec.ranges import Range
 from sim.spec.sections import (
     PLOT_LISTS,
     VALUE,
-    Choice,
     Fraction,
     NamedChoice,
     Quantile,
@@ -48,8 +47,6 @@ from sim.spec.sections import (
 )
 from sim.spec.values import shown
 
-__all__ = ["Choice", "Quantile", "RateClaim", "Search", "Solve", "Spec", "UserCurve", "json_schema"]
-
 
 def _grid(value: Any) -> dict[str, Any]:
     if not isinstance(value, dict):
@@ -62,7 +59,7 @@ def _grid(value: Any) -> dict[str, Any]:
 
 
 _ENTRY = {"anyOf": [VALUE, {"$ref": "#/$defs/Range"}]}
-Entries = Annotated[
+_Grid = Annotated[
     dict[str, Any],
     PlainValidator(_grid),
     WithJsonSchema({"type": "object", "minProperties": 1}),
@@ -74,7 +71,7 @@ class Spec(Section):
 
     title: Label = Field("", description="The heading of the figures and the report.")
     problem: Reference = Field(description="A built-in problem, or file.py:function.")
-    sweep: Annotated[list[Entries], Field(min_length=1), SINGLE, SINGLE_SCHEMA] = Field(
+    sweep: Annotated[list[_Grid], Field(min_length=1), SINGLE, SINGLE_SCHEMA] = Field(
         description="The grid: the product of its entries, each a value, a list, a range or a formula. "
         "A list of such mappings joins their grids."
     )
@@ -123,6 +120,11 @@ class Spec(Section):
     plots: Annotated[list[Annotated[Plot, BeforeValidator(read_plot)]], SINGLE, SINGLE_SCHEMA] | None = Field(
         None, description="The figures. Default: chosen from the grid."
     )
+
+    @property
+    def search_key(self) -> str:
+        """The key that holds the search, for a spec that has one."""
+        return "solve" if self.solve else "worst_case" if self.worst_case else "tune"
 
     @property
     def searched(self) -> list[str]:

@@ -34,7 +34,7 @@ from sim.spec.fields import (
     Real,
     Reference,
     Section,
-    listed,
+    as_list,
     one_of,
     with_known_keys,
 )
@@ -45,6 +45,7 @@ from sim.spec.values import number, shown
 Side = Literal["equal", "at_most", "at_least"]
 Fraction = Annotated[float, Field(gt=0, lt=1), REAL, OR_TEXT]
 
+RATE_TOLERANCE = 0.05
 VALUE: JsonSchema = {"type": ["number", "string", "boolean", "array"]}
 PLOT_LISTS = ("series", "panels", "truth", "estimators", "curves")
 
@@ -131,7 +132,7 @@ class RateClaim(Section):
     at_least: FormulaText | None = Field(None, description="The risk is at least of this order.")
     limit: dict[str, Real] = Field({}, description="Where the claim holds, such as {n: inf, eps: 0}.")
     tolerance: Annotated[float, Field(gt=0, allow_inf_nan=False), REAL, OR_TEXT] = Field(
-        0.05, description="How far a measured exponent may be from the claimed one."
+        RATE_TOLERANCE, description="How far a measured exponent may be from the claimed one."
     )
     loss: Name | None = Field(None, description="The loss that the claim is about.")
     estimators: Names | None = Field(None, description="The estimators that the claim is about.")
@@ -184,8 +185,8 @@ class Search(Section):
     @classmethod
     def spelled_out(cls, value: Any) -> Any:
         value = super().spelled_out(value)
-        if "between" in value and not any(isinstance(end, list | tuple) for end in listed(value["between"])):
-            value["between"] = [value["between"]] * len(listed(value.get("over")))
+        if "between" in value and not any(isinstance(end, list | tuple) for end in as_list(value["between"])):
+            value["between"] = [value["between"]] * len(as_list(value.get("over")))
         return value
 
     @model_validator(mode="after")
@@ -230,7 +231,7 @@ def read_plot(value: Any) -> Any:
     plot = with_known_keys(value, Plot.model_fields)
     for key, item in plot.items():
         if key in PLOT_LISTS:
-            plot[key] = [fields.name(name) for name in listed(item)]
+            plot[key] = [fields.name(name) for name in as_list(item)]
         elif key in ("xscale", "yscale", "kind", "table"):
             plot[key] = str(item).lower()
         elif key == "where" and isinstance(item, dict):

@@ -10,10 +10,12 @@ from sim.errors import UsageError, unknown
 from sim.formula import Formula
 from sim.model import ANY_POINT, Curve, Kind
 from sim.plugins.calling import Once
-from sim.spec.catalogue import Chosen, Where, blamed, is_plugin, part_of
+from sim.spec.catalogue import Chosen, blamed, is_plugin, part_of
 from sim.spec.choices import formula_of, labels_of
+from sim.spec.fields import Where
 from sim.spec.names import canonical
 from sim.spec.parts import Part
+from sim.spec.sections import RATE_TOLERANCE
 from sim.work import generator
 
 if TYPE_CHECKING:
@@ -168,10 +170,9 @@ def claims_of(study: "Study") -> list[Claim]:
 def _default_claims(study: "Study") -> list[Claim]:
     """A problem's own rates are about the mean loss at its hard cases, for the estimators as they come."""
     spec = study.document.spec
-    hidden = {name for name, parameter in study.problem.parameters.items() if parameter.hidden}
     if (
         spec.truth is not None
-        or hidden & set(study.grid.names)
+        or study.hidden_parameters & set(study.grid.names)
         or spec.statistic != "mean"
         or spec.worst_case
     ):
@@ -192,7 +193,14 @@ def _default_claims(study: "Study") -> list[Claim]:
             requires = part_of("the rate", rate.requires)
             claims += [
                 Claim(
-                    formula, "equal", rate.limit, 0.05, loss.label, estimators, requires, hard_cases_only=True
+                    formula,
+                    "equal",
+                    rate.limit,
+                    RATE_TOLERANCE,
+                    loss.label,
+                    estimators,
+                    requires,
+                    hard_cases_only=True,
                 )
                 for loss in study.losses
                 if loss.use == rate.loss and not loss.options

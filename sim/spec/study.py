@@ -1,7 +1,6 @@
 """A spec bound to its problem: every name resolved, and every default filled in."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -99,6 +98,10 @@ class Study:
         return {name for truth in self.truths for name in truth.options}
 
     @cached_property
+    def hidden_parameters(self) -> frozenset[str]:
+        return frozenset(name for name, parameter in self.problem.parameters.items() if parameter.hidden)
+
+    @cached_property
     def _drawn_with(self) -> set[str]:
         if self.catalogue.plugin:
             return set()
@@ -146,13 +149,12 @@ class Study:
     def between(self, point: Point) -> list[tuple[float, float]] | None:
         """The ends of the search at a grid point, for each searched name, if the spec gives them."""
         spec = self.document.spec
-        key = "solve" if spec.solve else "worst_case" if spec.worst_case else "tune"
-        written = getattr(spec, key).between
+        written = getattr(spec, spec.search_key).between
         if written is None:
             return None
         values = {**self.constants, **point.without(self.searched).values}
         ends = []
-        with blamed(self.document, (key, "between")):
+        with blamed(self.document, (spec.search_key, "between")):
             for pair in [written] if spec.solve else written:
                 low, high = (float(choices.formula_of(end, values)(values)) for end in pair)
                 if not low < high:
@@ -202,4 +204,4 @@ class Study:
 
     def prior(self, use: Use) -> Chosen:
         (truth,) = choices.from_uses([use], self.catalogue.truth, self.problem.parameters)
-        return replace(truth, where=())
+        return truth

@@ -13,7 +13,7 @@ from sim.spec import limits
 from sim.spec.document import Document
 from sim.spec.entries import Entries
 from sim.spec.fields import Fault
-from sim.spec.point import Point, Scope
+from sim.spec.point import Context, Point
 from sim.spec.values import checked
 
 __all__ = ["Grid", "Point", "expand"]
@@ -45,7 +45,7 @@ def expand(document: Document, parameters: Mapping[str, Parameter], names: Colle
         if parameter.default is not None and name not in searched
     }
     filled = {name: checked(name, defaults.pop(name), parameters[name]) for name in order if name in defaults}
-    scope = Scope(parameters, defaults)
+    context = Context(parameters, defaults)
     tables = [
         {
             name: part.values(name) if name in part.items else [filled[name]]
@@ -55,7 +55,7 @@ def expand(document: Document, parameters: Mapping[str, Parameter], names: Colle
         for part in parts
     ]
     points = [
-        point for part, table in zip(parts, tables, strict=True) for point in _points(part, table, scope)
+        point for part, table in zip(parts, tables, strict=True) for point in _points(part, table, context)
     ]
     options = {name: [item for table in tables for item in table.get(name, [None])] for name in order}
     with_formulas = {name: set(items) for name, items in options.items() if _has_formula(items)}
@@ -81,7 +81,7 @@ def _has_formula(items: list[Any]) -> bool:
     return any(isinstance(item, Formula) for item in items)
 
 
-def _points(part: Entries, table: Columns, scope: Scope) -> Iterator[Point]:
+def _points(part: Entries, table: Columns, context: Context) -> Iterator[Point]:
     computed = [name for name, items in table.items() if _has_formula(items)]
     shared: dict[tuple[Any, ...], dict[str, Formula]] = {}
     try:
@@ -90,7 +90,7 @@ def _points(part: Entries, table: Columns, scope: Scope) -> Iterator[Point]:
             chosen = tuple((name, values[name]) for name in computed if isinstance(values[name], Formula))
             if chosen not in shared:
                 shared[chosen] = _in_order(dict(chosen))
-            point = Point(values, shared[chosen], scope)
+            point = Point(values, shared[chosen], context)
             if chosen:
                 point.compute(point.formulas)
             yield point

@@ -6,7 +6,8 @@ import pytest
 
 from sim.spec.document import read
 from sim.spec.reader import load
-from sim.spec.schema import Quantile, Spec, json_schema
+from sim.spec.schema import Spec, json_schema
+from sim.spec.sections import Quantile
 
 SHORT = """
 title: 2024
