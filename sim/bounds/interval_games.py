@@ -13,8 +13,8 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
+from sim.bounds.inputs import Range, as_count, as_interval
 from sim.bounds.least_favourable import least_favourable_weights, posterior_mean, risks
-from sim.bounds.search import as_interval
 from sim.bounds.solution import (
     LogLikelihood,
     Solution,
@@ -23,7 +23,6 @@ from sim.bounds.solution import (
     check_tolerance,
     warn_if_open,
 )
-from sim.bounds.workshop import Range, sample_size
 from sim.errors import UsageError
 from sim.info.laws import log_density, tabulate
 
@@ -73,7 +72,7 @@ def bounded_normal_mean(tau: float, sigma: float = 1.0, tolerance: float = 1e-4)
 
 def binomial_proportion(n: int, between: Range = (0.0, 1.0), tolerance: float = 1e-4) -> Solution:
     """Estimate a probability in `between` from the number of successes in n trials."""
-    n = sample_size(n)
+    n = as_count(n, "n")
     low, high = as_interval(between)
     if n > _MAX_TRIALS or low < 0 or high > 1:
         raise UsageError(f"need n <= {_MAX_TRIALS} and an interval inside [0, 1]")

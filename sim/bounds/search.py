@@ -41,11 +41,3 @@ def maximise(
             argument, value = grid[best], values[best]
         low, high = grid[max(best - 1, 0)], grid[min(best + 1, points - 1)]
     return float(argument), float(value)
-
-
-def as_interval(between: tuple[float, float]) -> tuple[float, float]:
-    """Return the ends of a finite interval of positive length."""
-    low, high = map(float, between)
-    if not -math.inf < low < high < math.inf:
-        raise UsageError(f"the interval must be finite, with its lower end first; got {low:g} and {high:g}")
-    return low, high

@@ -8,8 +8,7 @@ import numpy as np
 
 from sim.bounds.bound import Bound
 from sim.bounds.inequalities import van_trees_risk
-from sim.bounds.search import as_interval
-from sim.bounds.workshop import Range, sample_size
+from sim.bounds.inputs import Range, as_count, as_interval
 from sim.errors import UsageError
 from sim.info import fisher_information
 from sim.info.laws import support
@@ -31,7 +30,7 @@ def van_trees(
     theta is refused. The prior is the best square of a sum of 16 sine waves that vanish at both ends, which
     is an eigenvector; for a constant information it is the usual cosine-squared prior.
     """
-    n = sample_size(n)
+    n = as_count(n, "n")
     low, high = as_interval(between)
     if (family is None) == (fisher is None):
         raise UsageError("give either `family` or `fisher`")

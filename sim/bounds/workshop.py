@@ -14,6 +14,7 @@ import scipy
 from sim.bounds import inequalities
 from sim.bounds.bound import Bound
 from sim.bounds.hypotheses import CountedPacking, Hypotheses
+from sim.bounds.inputs import Range, as_count
 from sim.bounds.overlap import product_overlap
 from sim.bounds.search import maximise
 from sim.errors import UsageError, unknown
@@ -23,7 +24,6 @@ from sim.info.laws import tabulate
 
 # A non-decreasing, non-negative function of the distance from the estimate to the target, or its name.
 DistanceLoss = str | Callable[[float], float]
-Range = tuple[float, float]
 
 _LOSSES: dict[str, Callable[[float], float]] = {"distance": lambda d: d, "squared": lambda d: d * d}
 _FANO_FORMS = {"sharp": inequalities.fano_error, "textbook": inequalities.fano_textbook_error}
@@ -52,7 +52,7 @@ def le_cam(
     From laws, TV is computed by convolution. From a KL matrix, it is bounded by the better of Pinsker and
     Bretagnolle-Huber.
     """
-    n = sample_size(n)
+    n = as_count(n, "n")
 
     def bound(pair: Hypotheses) -> Bound:
         if not isinstance(pair, Hypotheses) or pair.count != 2 or pair.weights[0] != pair.weights[1]:
@@ -80,12 +80,12 @@ def assouad(
     easiest to tell apart among those that differ in one coordinate; its targets and `loss` are that
     coordinate's. Without targets, the bound is on the number of wrong bits.
     """
-    dimension = sample_size(dimension, "dimension")
+    dimension = as_count(dimension, "dimension")
     edge = le_cam(neighbours, n, loss=loss, between=between)
     working = {name: step for name, step in edge.working.items() if name != "M"}
     value = inequalities.assouad_risk(dimension, working.get("loss_at_delta", 1.0), working["testing_error"])
     cube = {"method": "Assouad", "M": f"2^{dimension}", "dimension": dimension}
-    return Bound(float(value), cube | working | cube)
+    return Bound(float(value), cube | working | cube)  # the cube's steps come first, and prevail
 
 
 def fano(
@@ -102,7 +102,7 @@ def fano(
     I is at most n times the mean KL to the mixture ("global", the default for laws), which is at most n times
     the mean pairwise KL ("local", all that a KL matrix allows).
     """
-    n = sample_size(n)
+    n = as_count(n, "n")
     if form not in _FANO_FORMS:
         raise UsageError(unknown("form", form, _FANO_FORMS))
     if information not in (None, "global", "local"):
@@ -123,13 +123,6 @@ def fano(
         return _reduce({"method": f"Fano ({form})"} | working, given.separation, error, loss)
 
     return _best(bound, hypotheses, between)
-
-
-def sample_size(n: float, name: str = "n") -> int:
-    """Return `n` as an int, if it is a positive whole number."""
-    if not (1 <= n < math.inf and n == int(n)):
-        raise UsageError(f"{name} must be a whole number, at least 1; got {n}")
-    return int(n)
 
 
 def _two_point_errors(hypotheses: Hypotheses, n: int) -> tuple[float, dict[str, float]]:
