@@ -74,10 +74,10 @@ def rank_simulated_designs(
         else:
             if rival is not None:
                 terms = nest.about_model(prior, rival, design)
+            elif future is not None:
+                terms = nest.about_future(future, prior, design)
             else:
-                terms = (
-                    nest.about_theta(prior, design) if future is None else nest.about(future, prior, design)
-                )
+                terms = nest.about_theta(prior, design)
             lower, upper = (_mean(scale * each) for each in terms)
         return dict(zip(("lower", "lower_se", "upper", "upper_se"), (*lower, *upper), strict=True))
 
@@ -119,7 +119,7 @@ class _Nest:
     def about_theta(self, prior: Prior, design: Any) -> np.ndarray:
         return self._terms(prior, [design], lambda _, logs: _gains(logs))
 
-    def about(self, future: Any, prior: Prior, design: Any) -> np.ndarray:
+    def about_future(self, future: Any, prior: Prior, design: Any) -> np.ndarray:
         """I(z; y) = I(θ; y) + I(θ; z) − I(θ; y, z). What is subtracted takes the opposite bound."""
         return self._terms(
             prior, [design, future], lambda _, y, z: _gains(y) + _gains(z) - _gains(y + z)[::-1]
