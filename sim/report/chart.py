@@ -89,7 +89,7 @@ def build(results: Results, plot: Plot) -> Chart:
         else:
             y = _ratio(results, selection.table, loss) if plot.kind == "ratio" and not plot.y else plot.y
             ylabel = _ylabel(y, quantity, selection, manifest)
-            own_points, own_curves = _with_y(own_points, own_curves, y, selection.table, results)
+            own_points, own_curves = _with_y(own_points, own_curves, y, selection, manifest)
         shown = [name for name in setting if name != "loss" and len(rows.levels(leading[name])) > 1]
         title = ", ".join(labels.setting(name, setting[name], manifest) for name in shown)
         ylabel = ylabel if plot.ylabel is None else written(plot.ylabel, plot)
@@ -186,10 +186,9 @@ def _measured_names(table: str, manifest: Manifest) -> list[str]:
 
 
 def _with_y(
-    points: pd.DataFrame, curves: pd.DataFrame, y: str | None, table: str, results: Results
+    points: pd.DataFrame, curves: pd.DataFrame, y: str | None, selection: Selection, manifest: Manifest
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    manifest = results.manifest
-    aliases = _measured_names(table, manifest)
+    aliases = _measured_names(selection.table, manifest)
 
     def mapped(frame: pd.DataFrame, values: pd.Series) -> np.ndarray:
         if y is None or y in aliases:
@@ -207,8 +206,7 @@ def _with_y(
     curves = curves.assign(**{"@y": mapped(curves, curves["value"])})
     sample = curves[np.isfinite(curves["@y"]) & (curves["value"] > 0)][:20]
     rising = not (mapped(sample, 0.99 * sample["value"]) > sample["@y"]).any()
-    falls = table != "thresholds" or rows.risk_falls(results)
-    return points, curves.assign(**{"@side": -1 if rising == falls else 1})
+    return points, curves.assign(**{"@side": -1 if rising == selection.falls else 1})
 
 
 def _ratio(results: Results, table: str, loss: str) -> str:

@@ -25,7 +25,7 @@ def _from_grid(results: Results) -> list[Plot]:
         for loss in rows.levels(frame["loss"]):
             base = Plot.model_validate({"table": table, "loss": loss})
             selection = select(results, base)
-            leading = selection.points if len(selection.points) else selection.curves
+            leading = selection.leading
             axes = free_axes(selection, manifest)
             long = [
                 name for name in axes if leading[name].nunique() >= 4 and leading[name].dtype.kind in "if"

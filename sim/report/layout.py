@@ -35,7 +35,7 @@ def names_in(formula: str, valid: Sequence[str]) -> list[str]:
 
 def free_axes(selection: Selection, manifest: Manifest) -> list[str]:
     """The freely swept entries that vary, those with the most values first, and numbers before words."""
-    frame = selection.points if len(selection.points) else selection.curves
+    frame = selection.leading
     free = [name for name in selection.entries if name in manifest["axes"]]
     names = rows.varying(frame, free) or rows.varying(selection.curves, free)
     numeric = pd.api.types.is_numeric_dtype

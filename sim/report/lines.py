@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from sim.report import marks, ranges, rows, scales, slopes, style, theory
+from sim.report import marks, ranges, scales, slopes, style, theory
 from sim.report.chart import Chart
 from sim.report.pens import REGION, Pens, Row
 
@@ -17,7 +17,7 @@ from sim.report.pens import REGION, Pens, Row
 def draw(chart: Chart, axes: Sequence[Axes], unit: float) -> Pens:
     """`unit` is the width of a plain line, in points."""
     pens = Pens(chart)
-    falls = chart.layout.selection.table != "thresholds" or rows.risk_falls(chart.results)
+    falls = chart.layout.selection.falls
     chosen = pd.concat([panel.curves for panel in chart.panels], ignore_index=True)
     if not chart.plot.curves:
         points = pd.concat([panel.points for panel in chart.panels])

@@ -23,6 +23,12 @@ class Selection:
     points: pd.DataFrame
     curves: pd.DataFrame
     over: str  # how truths were combined: "sum", "worst" (of several), or "" for not at all
+    falls: bool  # whether a larger value is worse: false only for thresholds of a risk that rises
+
+    @property
+    def leading(self) -> pd.DataFrame:
+        """The measurements, or in a study of curves alone, the curves."""
+        return self.points if len(self.points) else self.curves
 
 
 def select(results: Results, plot: Plot) -> Selection:
@@ -50,6 +56,7 @@ def select(results: Results, plot: Plot) -> Selection:
     if plot.estimators == []:
         points, curves = points[:0], curves[curves["estimator"] == ""]
 
+    falls = table != "thresholds" or rows.risk_falls(results)
     summed = (getattr(results, table)["truth"] == SUM).any()
     apart = "truth" in [*where, *(plot.series or []), *(plot.panels or []), plot.x]
     if summed and set(points["truth"]) == {SUM}:
@@ -60,19 +67,18 @@ def select(results: Results, plot: Plot) -> Selection:
             curves = curves.assign(truth=curves["truth"].replace("", SUM))
         if len(points):
             curves = curves[curves["truth"].isin(["", *points["truth"].unique()])]
-        return Selection(table, entries, points, curves, "")
+        return Selection(table, entries, points, curves, "", falls)
     if summed:
         curves = curves[curves["truth"].isin(["", SUM])].assign(truth="")
-        return Selection(table, entries, rows.worst(points, entries).assign(truth=""), curves, "sum")
-    largest = table != "thresholds" or rows.risk_falls(results)
+        return Selection(table, entries, rows.worst(points, entries).assign(truth=""), curves, "sum", falls)
     several = points["truth"].nunique() > 1
     if table == "worst_case":
         # Curves at one truth do not describe the worst case that a search found.
         curves = curves[curves["truth"] == ""].drop_duplicates()
         curves = curves.drop_duplicates([*entries, *ROLES, "curve"], keep=False)
-    curves = _worst_curves(points, curves, entries, 1 if largest else -1)
-    points = rows.worst(points, entries, largest=largest)
-    return Selection(table, entries, points.assign(truth=""), curves, "worst" if several else "")
+    curves = _worst_curves(points, curves, entries, 1 if falls else -1)
+    points = rows.worst(points, entries, largest=falls)
+    return Selection(table, entries, points.assign(truth=""), curves, "worst" if several else "", falls)
 
 
 def _without_idle_entries(
