@@ -103,7 +103,7 @@ def table(
     loss: Text = None,
     truth: Text = None,
     source: Annotated[
-        str | None, typer.Option("--table", help="risk, thresholds, worst_case or rates.")
+        str | None, typer.Option("--table", help="risk, thresholds, worst_case, rates or theory.")
     ] = None,
     format: Annotated[str, typer.Option(help="latex or markdown.")] = "latex",
     out: Annotated[Path | None, typer.Option(help="Write to this file, instead of the terminal.")] = None,
