@@ -79,7 +79,8 @@ def methods(results: Results) -> str:
     counts = pd.concat([getattr(results, name)["replicates"] for name in tables])
     count = f"{counts.min():,.0f}" + (f" to {counts.max():,.0f}" if counts.max() > counts.min() else "")
     searched = " and ".join(manifest["searched"])
-    failed = sum(getattr(results, name)["failed"].sum() for name in tables)
+    # Losses and sums share replicates, so their counts of failures do not add up.
+    failed = any(getattr(results, name)["failed"].any() for name in tables)
     sentences = {
         f"We estimated the {labels.statistic(manifest) or 'mean'} of each loss by Monte Carlo, "
         f"from {count} replicates for each reported value (seed {spec.get('seed', 0)}).": True,
@@ -101,7 +102,7 @@ def methods(results: Results) -> str:
         ),
         "Error bars are pointwise 95% confidence intervals for the Monte Carlo error.": True,
         "Theory curves were computed with their own constants, and not fitted.": len(results.theory),
-        f"In all, {failed:,.0f} replicates failed; the values that they affect are marked.": failed,
+        "Some replicates failed; the values that they affect are marked.": failed,
         "The run was not completed.": not manifest["complete"],
         f"Software: {versions}.": True,
     }

@@ -111,6 +111,7 @@ def worst(frame: pd.DataFrame, entries: Sequence[str], *, largest: bool = True) 
     """One row for each point, loss and estimator: the sum over truths if there is one, else the worst truth.
 
     A truth with no number is the worst, since the worst case is then unknown; failures at any truth count.
+    So does doubt about any truth that could be the worst.
     """
     if (frame["truth"] == SUM).any():
         return frame[frame["truth"] == SUM]
@@ -122,8 +123,20 @@ def worst(frame: pd.DataFrame, entries: Sequence[str], *, largest: bool = True) 
     frame = frame.reset_index(drop=True)
     groups = frame.groupby(keys, dropna=False, sort=False).ngroup()
     badness = (frame["value"] if largest else -frame["value"]).fillna(np.inf)
-    frame = frame.assign(failed=frame["failed"].groupby(groups).transform("sum"))
-    return frame.loc[badness.groupby(groups).idxmax()]
+    chosen = badness.groupby(groups).idxmax()
+    floor = groups.map(chosen).map(frame["ci_low"])
+    frame = frame.assign(
+        failed=frame["failed"].groupby(groups).transform("sum"),
+        trusted=~(doubtful(frame) | _could_exceed(frame, floor).groupby(groups).transform("any")),
+    )
+    return frame.loc[chosen]
+
+
+def _could_exceed(frame: pd.DataFrame, floor: pd.Series) -> pd.Series:
+    """The doubtful rows whose true value may be above `floor`, by the rule that the verdicts use."""
+    value, high = frame["value"], frame["ci_high"]
+    constant = (frame["se"] == 0) | ((value == 0) & (high == np.inf))
+    return doubtful(frame) & ~constant & ~(value + 3 * (high - value) < floor)
 
 
 def measurements(results: Results, table: str) -> pd.DataFrame:

@@ -13,6 +13,8 @@ def fits(chart: Chart, points: pd.DataFrame) -> pd.DataFrame | None:
     plot, rates = chart.plot, chart.results.rates
     if plot.kind != "lines" or plot.y not in (None, "risk") or points.empty or points["truth"].any():
         return None
+    if set(chart.results.manifest["searched"]) & set(chart.layout.selection.entries):
+        return None  # these points are at the sweep's values, and the fits at those that the search found
     rates = rates[(rates["variable"] == chart.layout.x) & rates["exponent"].notna()]
     for name in ["loss", "estimator", *chart.layout.selection.entries]:
         if name in rates and points[name].notna().any():

@@ -76,6 +76,19 @@ def test_a_worst_case_is_not_bold_while_another_truth_could_be_worse(study):
     assert len(cells(results, rows=["truth"])) == 3
 
 
+@pytest.mark.parametrize(
+    ("other", "marked"),
+    [
+        ({"risk": 0.8, "se": 0.1}, True),
+        ({"risk": 0.1, "se": 0.01}, False),
+        ({"risk": 0.0, "se": math.nan, "ci_low": 0, "ci_high": math.inf}, False),
+    ],
+)
+def test_a_worst_case_is_marked_if_a_doubtful_truth_could_be_worse(study, other, marked):
+    risk = [{"n": 1, "truth": "x", "risk": 1.0}, {"n": 1, "truth": "y", "trusted": False} | other]
+    assert cells(study(["n"], risk=risk))[1] == ["1.000 (0.010)" + "†" * marked]
+
+
 @pytest.fixture
 def grid(study):
     return study(["d", "n"], risk=[{"d": d, "n": n, "risk": d / n} for d in (1, 2) for n in (10, 20, 40)])

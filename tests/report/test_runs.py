@@ -1,0 +1,54 @@
+"""What is shown of real runs, whose true answers are known."""
+
+import sim
+from sim.report import page
+
+
+def test_a_worst_case_is_not_trusted_where_another_truth_has_an_infinite_risk():
+    def model(rng, n, heavy):
+        return 1e-6 * rng.standard_cauchy(n) if heavy else rng.standard_normal(n), 0.0
+
+    def mean(x):
+        return x.mean()
+
+    infinite = {"name": "cauchy", "kind": "exact", "truth": "cauchy", "estimator": "mean", "value": "inf"}
+    spec = {"problem": model, "sweep": {"n": [4, 8]}, "estimators": mean, "replicates": 1000}
+    truths = [{"name": "normal", "heavy": False}, {"name": "cauchy", "heavy": True}]
+    result = sim.run(spec | {"truth": truths, "theory": infinite}, jobs=1)
+    assert "†" not in result.table(format="markdown", truth="normal")
+    assert result.table(format="markdown").count(")†") == 2
+    assert "interval not trusted" in [line.get_gid() for line in result.plot().axes[0].lines]
+
+
+def test_the_slope_of_a_searched_worst_case_is_not_written_beside_other_points():
+    """The risk is about theta^2: of order 1/n at the sweep's theta, and 1 at the worst."""
+
+    def model(rng, n, theta):
+        return theta + rng.standard_normal() / n**0.5, theta
+
+    def shrunk(x):
+        return x / 100
+
+    spec = {"problem": model, "sweep": {"n": [10, 100, 1000, 10_000], "theta": "1 / sqrt(n)"}}
+    search = {"worst_case": {"over": "theta", "between": [0, 1]}, "rate": {"at_least": "1 / n"}}
+    result = sim.run(spec | search | {"estimators": shrunk, "replicates": 200}, jobs=1)
+
+    def slopes(table):
+        texts = result.plot(x="n", table=table, xscale="log", yscale="log").axes[0].texts
+        return [text.get_text() for text in texts if text.get_gid() == "slope"]
+
+    assert slopes("worst_case") == ["0.00"]
+    assert slopes("risk") == []
+
+
+def test_the_methods_do_not_count_a_failure_once_for_each_loss():
+    def model(rng, n):
+        return rng.standard_normal(n), 0.0
+
+    def fragile(x):
+        return x.mean() if x[0] < 0.5 else 1 / 0
+
+    spec = {"problem": model, "sweep": {"n": 4}, "estimators": fragile, "replicates": 100}
+    result = sim.run(spec | {"loss": ["squared_error", "absolute_error"]}, jobs=1)
+    assert "replicates failed" in page.methods(result)
+    assert f"{result.risk['failed'].sum()} replicates failed" not in page.methods(result)
