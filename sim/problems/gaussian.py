@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from sim import kernels
 from sim.model import Parameter
 
 PARAMETERS = {
@@ -33,6 +34,12 @@ def out_of_scale(name: str, scale: float) -> str | None:
     if not 1e-30 <= scale <= 1e30:
         return f"{name} must be from 1e-30 to 1e30, so that its powers fit in a float: change the units"
     return None
+
+
+def observations(rng: np.random.Generator, size: int, means: np.ndarray, n: int, sigma: float) -> np.ndarray:
+    """Raw observations, (size, n, d), about means of shape (1 or size, d)."""
+    rows = means if len(means) == 1 else np.repeat(means, n, axis=0)
+    return kernels.draws.normal(rng, size * n, rows, sigma).reshape(size, n, -1)
 
 
 def summarise(data: np.ndarray) -> np.ndarray:

@@ -43,8 +43,7 @@ def draw_mean(rng: np.random.Generator, size: int, theta: np.ndarray, n: int, si
 
 def draw_observations(rng: np.random.Generator, size: int, theta: np.ndarray, n: int, sigma: float) -> Draw:
     """All n observations."""
-    means = np.repeat(theta[:, None], n, axis=1)
-    return Draw(kernels.draws.normal(rng, size, means, sigma), theta)
+    return Draw(gaussian.observations(rng, size, theta[:, None], n, sigma)[:, :, 0], theta)
 
 
 def linear(data: np.ndarray, tau: float, n: int, sigma: float) -> np.ndarray:

@@ -27,8 +27,7 @@ class Sparse:
         return kernels.draws.normal(rng, size, self.targets[index], n**-0.5)
 
     def observations(self, rng: np.random.Generator, size: int, index: np.ndarray, n: int) -> np.ndarray:
-        means = np.tile(self.targets[index], n)
-        return kernels.draws.normal(rng, size, means, 1.0).reshape(size, n, -1)
+        return gaussian.observations(rng, size, self.targets[index], n, 1.0)
 
     def summarise(self, observations: np.ndarray) -> np.ndarray:
         return gaussian.summarise(observations)

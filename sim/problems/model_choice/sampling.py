@@ -65,7 +65,7 @@ def _observations(
 
     if models == "counts":
         return loops.counts(kernels.draws.uniform(rng, (size, n)), kernels.arrays.frozen(theta))
-    return kernels.draws.normal(rng, size, np.tile(theta[:, 1:], n), sigma).reshape(size, n, 2)
+    return gaussian.observations(rng, size, theta[:, 1:], n, sigma)
 
 
 def summarise(data: np.ndarray, models: str) -> np.ndarray:

@@ -22,8 +22,7 @@ def draw_mean(rng: np.random.Generator, size: int, theta: np.ndarray, n: int, si
 
 def draw_observations(rng: np.random.Generator, size: int, theta: np.ndarray, n: int, sigma: float) -> Draw:
     """All n observations."""
-    means = theta if len(theta) == 1 else np.repeat(theta, n, axis=0)
-    return Draw(kernels.draws.normal(rng, size * n, means, float(sigma)).reshape(size, n, -1), theta)
+    return Draw(gaussian.observations(rng, size, theta, n, sigma), theta)
 
 
 def _defaults(swept: frozenset[str]) -> Defaults:

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from sim import kernels, losses
 from sim.model import Defaults, Draw, Loss, Parameter, Problem, Rate, Sampler, Use
-from sim.problems import gaussian, normal_means
+from sim.problems import gaussian
 from sim.problems.sobolev_sequence import ellipsoid, estimators, lower_bounds
 from sim.problems.sobolev_sequence.truths import TRUTHS
 
@@ -32,7 +32,7 @@ def draw_mean(rng: np.random.Generator, size: int, theta: np.ndarray, n: int, si
 
 def draw_observations(rng: np.random.Generator, size: int, theta: np.ndarray, n: int, sigma: float) -> Draw:
     """n observations of θ, each with noise σ."""
-    return Draw(normal_means.draw_observations(rng, size, theta[:, :-1], n, sigma).data, theta)
+    return Draw(gaussian.observations(rng, size, theta[:, :-1], n, sigma), theta)
 
 
 def squared_error(estimate: ArrayLike, target: np.ndarray) -> np.ndarray:

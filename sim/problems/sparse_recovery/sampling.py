@@ -88,7 +88,7 @@ def _observe(
 ) -> np.ndarray:
     from sim.problems.sparse_recovery import loops
 
-    data = kernels.draws.normal(rng, size * n, np.zeros((1, d)), float(sigma)).reshape(size, n, d)
+    data = gaussian.observations(rng, size, np.zeros((1, d)), n, sigma)
     loops.plant(data, kernels.arrays.frozen(each_replicate(support, size), np.int64), float(mu))
     return data
 

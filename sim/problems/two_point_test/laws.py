@@ -46,9 +46,7 @@ class Gaussians:
         return kernels.draws.normal(rng, size, self.delta * theta[:, None], self.noise)[:, 0]
 
     def observations(self, rng: np.random.Generator, size: int, theta: np.ndarray) -> np.ndarray:
-        means = self.delta * theta[:, None]
-        means = means if len(theta) == 1 else np.repeat(means, self.n, axis=0)
-        return kernels.draws.normal(rng, size * self.n, means, self.sigma).reshape(size, self.n)
+        return gaussian.observations(rng, size, self.delta * theta[:, None], self.n, self.sigma)[:, :, 0]
 
     def summarise(self, data: np.ndarray) -> np.ndarray:
         return gaussian.summarise(data[:, :, None])[:, 0]
