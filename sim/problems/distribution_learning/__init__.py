@@ -28,30 +28,30 @@ def summarise(data: np.ndarray, K: int) -> np.ndarray:
     return loops.count(kernels.arrays.frozen(data, np.int64), K)
 
 
-def _summary_width(K: int) -> int:
+def summary_width(K: int) -> int:
     return K
 
 
-def _raw_width(K: int, n: int) -> int:
+def raw_width(K: int, n: int) -> int:
     return n + K
 
 
 def _defaults(swept: frozenset[str]) -> Defaults:
     chosen = truths.chosen_by(swept)
     return Defaults(
-        chosen or (Use("uniform"), Use("zipf"), Use("point_mass")),
+        chosen or truths.HARD_CASES,
         (Use("empirical"), Use("add_constant")),
         ("tv_exceeds" if "eps" in swept else "tv",),
         priors=not chosen,
     )
 
 
-def _few_draws(K: int, n: int) -> str | None:
-    return "the rate needs n well above K, and n < 10K" if n < 10 * K else None
+def few_draws(K: int, n: int) -> str | None:
+    return "the rate is judged for n >= 10K" if n < 10 * K else None
 
 
 def _few_draws_or_heavy_smoothing(K: int, n: int, beta: float) -> str | None:
-    return _few_draws(K, n) if 0.5 <= beta <= 1 else "the rate is claimed for beta from 1/2 to 1"
+    return few_draws(K, n) if 0.5 <= beta <= 1 else "the rate is claimed for beta from 1/2 to 1"
 
 
 PROBLEM = Problem(
@@ -66,19 +66,19 @@ PROBLEM = Problem(
     losses=LOSSES,
     truths=truths.TRUTHS,
     samplers=(
-        Sampler(draw_counts, _summary_width),
-        Sampler(draw_symbols, _raw_width, "raw", "raw", summarise),
+        Sampler(draw_counts, summary_width),
+        Sampler(draw_symbols, raw_width, "raw", "raw", summarise),
     ),
     estimators=ESTIMATORS,
     curves=testing_bounds.CURVES + bayes.CURVES + risks.CURVES,
     rates=(
-        Rate("sqrt((K - 1) / n)", "tv", ("empirical",), requires=_few_draws),
+        Rate("sqrt((K - 1) / n)", "tv", ("empirical",), requires=few_draws),
         Rate("K / eps**2", "tv_exceeds", ("empirical",), solved="n", limit={"eps": 0}),
         Rate("(1 - 1 / K) / n", "squared_error", ("empirical",)),
         Rate("(1 - 1 / K) / (sqrt(n) + 1)**2", "squared_error", ("minimax_l2",)),
-        Rate("(K - 1) / n", "kl", ("braess_sauer",), requires=_few_draws),
+        Rate("(K - 1) / n", "kl", ("braess_sauer",), requires=few_draws),
         Rate("(K - 1) / n", "kl", ("add_constant",), requires=_few_draws_or_heavy_smoothing),
-        Rate("(K - 1) / n", "hellinger", ("empirical",), requires=_few_draws),
+        Rate("(K - 1) / n", "hellinger", ("empirical",), requires=few_draws),
     ),
     requires=truths.wrong_length,
     admits=truths.not_a_law,

@@ -90,6 +90,9 @@ def not_a_law(theta: np.ndarray) -> str | None:
     return "a law must be K probabilities that sum to 1"
 
 
+HARD_CASES = (Use("uniform"), Use("zipf"), Use("point_mass"))
+
+
 def chosen_by(swept: frozenset[str]) -> tuple[Use, ...]:
     """The truths whose own parameter is swept."""
     readers = {"exponent": "zipf", "concentration": "dirichlet", "a": "codeword", "p": "given"}

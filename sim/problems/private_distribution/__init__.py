@@ -42,7 +42,7 @@ def sparse_dirichlet(
 def _defaults(swept: frozenset[str]) -> Defaults:
     chosen = (Use("sparse_dirichlet"),) if "support" in swept else truths.chosen_by(swept)
     return Defaults(
-        chosen or (Use("uniform"), Use("zipf"), Use("point_mass")),
+        chosen or truths.HARD_CASES,
         tuple(map(Use, ESTIMATORS)),
         ("squared_error",),
         priors=not chosen,

@@ -144,10 +144,6 @@ def chosen_reports(
     return Draw(reports.view(np.int8) if reports.ndim == 3 else reports, theta)
 
 
-def _counts_width(K: int) -> int:
-    return K
-
-
 def _reports_width(mechanism: str, K: int, n: int) -> float:
     return n + K + n * K / 8 * (mechanism in ("unary_encoding", "subset_selection"))
 
@@ -155,10 +151,10 @@ def _reports_width(mechanism: str, K: int, n: int) -> float:
 def samplers_of(mechanism: str) -> tuple[Sampler, ...]:
     counts, reports = _DRAWS[mechanism]
     raw = Sampler(reports, functools.partial(_reports_width, mechanism), "raw", "raw", summarise)
-    return Sampler(counts, _counts_width), raw
+    return Sampler(counts, distribution_learning.summary_width), raw
 
 
 SAMPLERS = (
-    Sampler(chosen_counts, _counts_width),
+    Sampler(chosen_counts, distribution_learning.summary_width),
     Sampler(chosen_reports, _reports_width, "raw", "raw", summarise),
 )

@@ -6,15 +6,13 @@ sum to at most 1 (Kraft's inequality), which is not checked. For `predictive_kl`
 numbers: the length, and then its law for the next symbol. The target is -log p(sample), and then p.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from sim import kernels, losses
 from sim.errors import ShapeError
-from sim.model import Defaults, Draw, Loss, Parameter, Problem, Rate, Truth, Use
+from sim.model import Defaults, Draw, Loss, Parameter, Problem, Rate, Sampler, Truth, Use
 from sim.problems import distribution_learning as learning
-from sim.problems.distribution_learning import truths
+from sim.problems.distribution_learning import few_draws, truths
 from sim.problems.distribution_learning.losses import kl
 from sim.problems.redundancy import capacity
 from sim.problems.redundancy.codes import ESTIMATORS
@@ -69,20 +67,9 @@ def predictive_kl(estimate: np.ndarray, target: np.ndarray) -> np.ndarray:
 def _defaults(swept: frozenset[str]) -> Defaults:
     chosen = truths.chosen_by(swept) + (Use("bernoulli"),) * ("q" in swept)
     codes = ("mixture",) if "beta" in swept else ("jeffreys", "uniform", "plug_in")
-    hard_cases = (Use("uniform"), Use("zipf"), Use("point_mass"))
-    return Defaults(chosen or hard_cases, tuple(map(Use, codes)), ("redundancy",), priors=not chosen)
+    return Defaults(chosen or truths.HARD_CASES, tuple(map(Use, codes)), ("redundancy",), priors=not chosen)
 
 
-def _not_laws(theta: np.ndarray) -> str | None:
-    lawful = kernels.arrays.are_laws(kernels.arrays.frozen(theta))
-    return None if lawful else "a truth must be K probabilities that sum to 1"
-
-
-def _few_draws(K: int, n: int) -> str | None:
-    return "the rate needs n well above K, and n < 10K" if n < 10 * K else None
-
-
-_SUMMARY, _RAW = learning.PROBLEM.samplers
 _SHARED_TRUTHS = ("uniform", "zipf", "point_mass", "given", "dirichlet")
 
 PROBLEM = Problem(
@@ -106,15 +93,18 @@ PROBLEM = Problem(
         "bernoulli": Truth(bernoulli),
         "least_favourable": Truth(least_favourable, capacity.out_of_reach),
     },
-    samplers=(replace(_SUMMARY, draw=draw_counts), replace(_RAW, draw=draw_symbols)),
+    samplers=(
+        Sampler(draw_counts, learning.summary_width),
+        Sampler(draw_symbols, learning.raw_width, "raw", "raw", learning.summarise),
+    ),
     estimators=ESTIMATORS,
     curves=CURVES,
     rates=(
         # The constants in the logs are a vertex's, by Stirling's formula. Without them, K's exponent is off.
-        Rate("(K - 1) * log(2 * exp(1) * n / K)", "redundancy", ("jeffreys",), requires=_few_draws),
-        Rate("(K - 1) * log(exp(1) * n / K)", "redundancy", ("uniform", "plug_in"), requires=_few_draws),
-        Rate("(K - 1) / n", "predictive_kl", ("jeffreys", "uniform"), requires=_few_draws),
+        Rate("(K - 1) * log(2 * exp(1) * n / K)", "redundancy", ("jeffreys",), requires=few_draws),
+        Rate("(K - 1) * log(exp(1) * n / K)", "redundancy", ("uniform", "plug_in"), requires=few_draws),
+        Rate("(K - 1) / n", "predictive_kl", ("jeffreys", "uniform"), requires=few_draws),
     ),
     requires=truths.wrong_length,
-    admits=_not_laws,
+    admits=truths.not_a_law,
 )

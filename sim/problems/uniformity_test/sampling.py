@@ -8,7 +8,7 @@ import numpy as np
 
 from sim import kernels
 from sim.model import Draw, Sampler
-from sim.problems.distribution_learning import summarise
+from sim.problems.distribution_learning import raw_width, summarise, summary_width
 
 
 def null_hypothesis(K: int) -> np.ndarray:
@@ -75,12 +75,4 @@ def _signs(theta: np.ndarray) -> np.ndarray:
     return kernels.arrays.frozen(theta.astype(np.int8, copy=False), np.int8)
 
 
-def _summary_width(K: int) -> int:
-    return K
-
-
-def _raw_width(K: int, n: int) -> int:
-    return n + K
-
-
-SAMPLERS = (Sampler(draw_counts, _summary_width), Sampler(draw_symbols, _raw_width, "raw", "raw", summarise))
+SAMPLERS = (Sampler(draw_counts, summary_width), Sampler(draw_symbols, raw_width, "raw", "raw", summarise))
