@@ -13,6 +13,7 @@ from sim import bounds
 from sim.model import Curve, Truth, Value
 from sim.problems.holder import shapes
 from sim.problems.holder.hypercubes import Hypercubes
+from sim.problems.signs import random_signs
 
 
 def bumps(n: int, smoothness: float, L: float, height: float, count: int | None = None) -> np.ndarray:
@@ -32,7 +33,7 @@ def random_bumps(
 ) -> np.ndarray:
     """The same pairs with independent random signs: the prior of the lower bounds."""
     count = count or assouad(n, smoothness, L).working["count"]
-    return _scaled(height * shapes.signs(rng, size, count), smoothness, L)
+    return _scaled(height * random_signs(rng, size, count), smoothness, L)
 
 
 def ramp(L: float) -> np.ndarray:

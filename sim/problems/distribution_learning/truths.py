@@ -4,6 +4,7 @@ import numpy as np
 
 from sim import kernels
 from sim.model import Parameter, Truth, Use
+from sim.problems.signs import random_signs
 
 PARAMETERS = {
     "K": Parameter("the number of symbols", "K", "whole", at_least=2),
@@ -69,7 +70,7 @@ def two_point(rng: np.random.Generator, size: int, K: int, a: float) -> np.ndarr
 
 
 def _opposite_pairs(rng: np.random.Generator, size: int, pairs: int) -> np.ndarray:
-    signs = 2.0 * rng.integers(2, size=(size, pairs), dtype=bool) - 1
+    signs = random_signs(rng, size, pairs)
     return np.stack([signs, -signs], axis=2).reshape(size, 2 * pairs)
 
 

@@ -51,10 +51,6 @@ def bumps(heights: np.ndarray, smoothness: float) -> np.ndarray:
     return (heights[..., None] * spline.ravel()).reshape(len(heights), -1, spline.shape[1])
 
 
-def signs(rng: np.random.Generator, size: int, count: int) -> np.ndarray:
-    return 2.0 * rng.integers(2, size=(size, count), dtype=bool) - 1
-
-
 def power(degree: int, L: float) -> np.ndarray:
     """L (x - 1/2)^degree / degree!, less its mean. It is in the class if degree <= ceil(s)."""
     terms = legendre.poly2leg([0] * degree + [L / 2**degree / math.factorial(degree)])

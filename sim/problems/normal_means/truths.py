@@ -7,6 +7,7 @@ import numpy as np
 from sim import kernels
 from sim.model import Truth
 from sim.problems.gaussian import LARGEST_SIGNAL, standard_error
+from sim.problems.signs import random_signs
 
 FAR = 100  # in lengths of the sample mean's error
 KNOWN_COORDINATES = ("zero", "flat", "spike", "cube", "two_point")  # up to their signs
@@ -84,7 +85,7 @@ def cube(
     norm: float | None = None,
 ) -> np.ndarray:
     """`flat` with an independent random sign on each coordinate: the prior of Assouad's bound."""
-    return _signs(rng, (size, d)) * flat(d, n, sigma, radius, norm)
+    return random_signs(rng, size, d) * flat(d, n, sigma, radius, norm)
 
 
 def two_point(
@@ -97,11 +98,7 @@ def two_point(
     norm: float | None = None,
 ) -> np.ndarray:
     """`flat` or its opposite, at random: the prior of Le Cam's bound."""
-    return _signs(rng, (size, 1)) * flat(d, n, sigma, radius, norm)
-
-
-def _signs(rng: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
-    return 2 * rng.integers(2, size=shape, dtype=bool).view(np.int8) - 1
+    return random_signs(rng, size, 1) * flat(d, n, sigma, radius, norm)
 
 
 TRUTHS = {draw.__name__: Truth(draw) for draw in (zero, flat, spike, sphere, ball, cube, two_point)}

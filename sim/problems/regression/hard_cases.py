@@ -10,6 +10,7 @@ from sim import bounds
 from sim.model import Curve, Truth, Value
 from sim.problems.holder import shapes
 from sim.problems.holder.hypercubes import Hypercubes
+from sim.problems.signs import random_signs
 
 
 def bumps(
@@ -32,7 +33,7 @@ def random_bumps(
 ) -> np.ndarray:
     """The same bumps with independent random signs: the prior of the lower bounds."""
     count = count or assouad(n, smoothness, L, sigma).working["count"]
-    return _scaled(height * shapes.signs(rng, size, count), smoothness, L)
+    return _scaled(height * random_signs(rng, size, count), smoothness, L)
 
 
 def _scaled(shares: np.ndarray, smoothness: float, L: float) -> np.ndarray:

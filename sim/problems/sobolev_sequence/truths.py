@@ -7,6 +7,7 @@ import scipy
 
 from sim import kernels
 from sim.model import Truth
+from sim.problems.signs import random_signs
 from sim.problems.sobolev_sequence import ellipsoid, lower_bounds
 
 
@@ -62,7 +63,7 @@ def cube(
     side = math.sqrt(Q / ellipsoid.power_sum(2 * smoothness, frequency))
     terms = ellipsoid.observed(n, smoothness, Q, sigma, terms)
     drawn = min(frequency, terms)
-    theta = _folded(2 * side * rng.integers(2, size=(size, drawn), dtype=bool) - side, terms)
+    theta = _folded(side * random_signs(rng, size, drawn), terms)
     theta[:, -1] = side * math.sqrt(frequency - drawn)
     return theta
 
