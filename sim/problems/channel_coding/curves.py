@@ -8,6 +8,7 @@ import scipy
 from sim import bounds, info
 from sim.model import Absent, Curve, Use, Value
 from sim.problems.channel_coding import codes
+from sim.problems.combinations import log_choose_all
 
 _LOG_2 = math.log(2)
 _RANDOM = (Use("random"),)
@@ -70,9 +71,7 @@ def sphere_packing(
     uses, bits, _ = codes.encoder(estimator, length, repeats, rate, graph)
     if uses > _LONGEST_SUM:
         return Absent(f"it is computed for lengths up to {_LONGEST_SUM:,}")
-    log_factorials = scipy.special.gammaln(np.arange(1.0, uses + 2))
-    log_shells = log_factorials[-1] - log_factorials - log_factorials[::-1]
-    log_balls, log_room = np.logaddexp.accumulate(log_shells), (uses - bits) * _LOG_2
+    log_balls, log_room = np.logaddexp.accumulate(log_choose_all(uses)), (uses - bits) * _LOG_2
     radius = int(np.searchsorted(log_balls, log_room - 1e-9))
     # Of the outermost shell, only a share fits.
     left_out = max(-math.expm1(log_room - log_balls[radius]) - 1e-12, 0.0)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import scipy
 
+from sim import info
 from sim.model import Absent, Curve, Value
 from sim.problems.grouped import grouped
 from sim.problems.large_deviations.chain import Chain
@@ -114,7 +115,7 @@ def asymptote_strassen(source: Source, n: int, p0: Vector, alpha: float) -> Valu
 @grouped(source=source_of)
 def data_processing(source: Source, n: int, p0: Vector, alpha: float) -> Value | Absent:
     """Every test of level α has β >= exp(-(n KL(p0 ‖ p) + h(α))/(1 - α)), with h the binary entropy."""
-    entropy = float(scipy.special.entr([alpha, 1 - alpha]).sum())
+    entropy = float(info.binary_entropy(alpha))
     return _probability(-(n * _moments(source, p0)[0] + entropy) / (1 - alpha))
 
 

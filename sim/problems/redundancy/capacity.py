@@ -5,9 +5,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from sim import info
+from sim.problems.combinations import log_choose_all
 
 LARGEST_N = 1024
 _TOLERANCE = 2e-3  # nats
@@ -34,7 +34,7 @@ def solved(n: int) -> Solution:
     channel = _binomial_rows(biases, n)
     found = info.capacity(channel, tolerance=_TOLERANCE)
     output = found.input @ channel
-    lengths = _log_ways(n) - np.log(output)
+    lengths = log_choose_all(n) - np.log(output)
     following = (found.input * np.array([biases, 1 - biases])) @ channel / output
     code = np.column_stack([lengths, following.T])
     return Solution(found.lower, _worst_redundancy(lengths, n), biases, found.input, code)
@@ -64,14 +64,9 @@ def _grid(cells: float) -> np.ndarray:
     return np.sin(np.linspace(0, math.pi / 2, 2 * math.ceil(cells / 2) + 1)) ** 2
 
 
-def _log_ways(n: int) -> np.ndarray:
-    log_factorials = scipy.special.gammaln(np.arange(n + 1) + 1)
-    return log_factorials[-1] - log_factorials - log_factorials[::-1]
-
-
 def _binomial_rows(biases: np.ndarray, n: int) -> np.ndarray:
     counts = np.arange(n + 1.0)
     logs = np.log(np.maximum([biases, 1 - biases], 1e-300)).T @ np.array([counts, n - counts])
-    logs += _log_ways(n)
+    logs += log_choose_all(n)
     # Denormal numbers would slow every product that follows.
     return np.exp(logs, out=np.zeros_like(logs), where=logs > -200)

@@ -6,6 +6,7 @@ import numpy as np
 
 from sim import kernels
 from sim.model import Estimator
+from sim.problems.combinations import log_choose
 from sim.problems.redundancy import capacity
 
 
@@ -38,8 +39,8 @@ def least_favourable(data: np.ndarray, n: int) -> np.ndarray:
 
 
 def log_types(K: int, n: int) -> float:
-    """log C(n + K - 1, K - 1). Log-gamma would lose digits at large n."""
-    return float(np.log1p(max(n, K - 1) / np.arange(1, min(n, K - 1) + 1)).sum())
+    """The log of the number of tables of counts."""
+    return log_choose(n + K - 1, K - 1)
 
 
 def _codes(data: np.ndarray, n: int, beta: float, longest: float) -> np.ndarray:

@@ -13,6 +13,7 @@ import scipy
 
 from sim import bounds
 from sim.model import Absent, Curve, Use, Value
+from sim.problems.combinations import log_choose
 from sim.problems.gaussian import standard_error
 from sim.problems.sparse_recovery.estimators import best_threshold
 
@@ -67,8 +68,7 @@ def _from_supports(
 ) -> Value | Absent:
     if k == d:
         return _ONE_SUPPORT
-    fewer = np.arange(min(k, d - k))
-    log_m = float(np.log((d - fewer) / (fewer + 1)).sum())  # log-gamma would lose digits at large d
+    log_m = log_choose(d, k)
     information = slack * k * (1 - k / d) * s**2 / 2
     error = float(testing_error(log_m, information))
     return Value(error, {"log_m": log_m, "information": information}, _PRIOR)
