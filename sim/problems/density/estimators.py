@@ -54,13 +54,13 @@ def _to_powers(terms: int) -> np.ndarray:
     return np.linalg.inv(pieces.from_powers(terms)).T
 
 
-def draw_counts(smoother: Smoother, rng: np.random.Generator, size: int, theta: np.ndarray, n: int) -> Draw:
+def draw_counts(rng: np.random.Generator, size: int, theta: np.ndarray, smoother: Smoother, n: int) -> Draw:
     """How many draws fall in each cell."""
     masses = np.maximum(smoother.cells.means(theta), 0) / smoother.cells.number
     return Draw(kernels.draws.multinomial(rng, size, n, masses), theta)
 
 
-def estimate(smoother: Smoother, data: np.ndarray, n: int) -> np.ndarray:
+def estimate(data: np.ndarray, smoother: Smoother, n: int) -> np.ndarray:
     if data.dtype.kind == "f":  # the draws themselves, and not yet their counts
         from sim.problems.density import loops
 
@@ -68,8 +68,10 @@ def estimate(smoother: Smoother, data: np.ndarray, n: int) -> np.ndarray:
     return smoother(data * (smoother.cells.number / n))
 
 
-def risk(smoother: Smoother, theta: np.ndarray, n: int) -> float:
+def risk(smoother: Smoother, theta: np.ndarray, n: int) -> float | Absent:
     """The squared bias plus the variance, from the covariance of the multinomial counts."""
+    if smoother.objection:
+        return Absent(smoother.objection)
     heights = smoother.cells.means(theta[None])
     if smoother.cells.number == 1:  # there is no variance, but rounding would leave some
         return smoother.risk(theta, heights[0], np.zeros(1))

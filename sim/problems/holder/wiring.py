@@ -1,20 +1,20 @@
 """The records of linear estimators, each from one function that chooses its smoother."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from sim.model import ANY_POINT, Absent, Curve, Draw, Estimator, Sampler
+from sim.problems.grouped import grouped
 from sim.problems.holder import resolution
 from sim.problems.holder.smoothers import Smoother
 
 
 class Observing(NamedTuple):
-    """How a family observes a function. Each step takes the smoother first, then its own arguments."""
+    """How a family observes a function. Each step names `smoother`, after what it is given by position."""
 
     draw: Callable[..., Any]
     estimate: Callable[..., Any]
-    risk: Callable[..., float]
+    risk: Callable[..., float | Absent]
     raw: Sampler
 
 
@@ -40,12 +40,12 @@ def records(
 
 def _records(choose: Callable[..., Smoother], label: str, observing: Observing) -> tuple[Estimator, Curve]:
     """An estimator that draws just the cell totals that it reads, and the curve of its exact risk."""
-    estimate = _given(choose, observing.estimate)
+    given_smoother = grouped(smoother=choose)
+    estimate, exact = given_smoother(observing.estimate), given_smoother(observing.risk)
     estimate.__doc__ = choose.__doc__
-    samplers = (Sampler(_given(choose, observing.draw), _given(choose, _width)), observing.raw)
-    exact = _given(choose, observing.risk, absent=True)
+    samplers = (Sampler(given_smoother(observing.draw), given_smoother(_width)), observing.raw)
     return (
-        Estimator(estimate, label, samplers=samplers, requires=_given(choose, _objection)),
+        Estimator(estimate, label, samplers=samplers, requires=given_smoother(_objection)),
         Curve("exact", "exact", exact, ("squared_error",), "Exact", (choose.__name__,), ANY_POINT),
     )
 
@@ -57,21 +57,3 @@ def _objection(smoother: Smoother) -> str | None:
 def _width(smoother: Smoother, n: int, smoothness: float, L: float, sigma: float = 1) -> float:
     """The cells, and room for a truth drawn from a prior."""
     return smoother.cells.number + 8 / min(resolution(n, smoothness, L, sigma), 1)
-
-
-def _given(choose: Callable[..., Smoother], step: Callable[..., Any], absent: bool = False) -> Any:
-    """`step` with its smoother chosen, as a function that names the arguments of both."""
-    settings = inspect.signature(choose).parameters
-    own = dict(list(inspect.signature(step).parameters.items())[1:])
-
-    def joined(*leading: Any, **named: Any) -> Any:
-        smoother = choose(**{name: named[name] for name in settings if name in named})
-        if absent and smoother.objection:
-            return Absent(smoother.objection)
-        return step(smoother, *leading, **{name: named[name] for name in own if name in named})
-
-    further = [each.replace(kind=each.KEYWORD_ONLY) for name, each in settings.items() if name not in own]
-    joined.__signature__ = inspect.Signature([*own.values(), *further])  # type: ignore[attr-defined]
-    joined.__name__ = joined.__qualname__ = f"{choose.__name__}_{step.__name__}"
-    joined.__doc__ = step.__doc__
-    return joined

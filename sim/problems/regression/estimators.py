@@ -3,7 +3,7 @@
 import numpy as np
 
 from sim import kernels
-from sim.model import Draw
+from sim.model import Absent, Draw
 from sim.problems.holder import smoothers, wiring
 from sim.problems.holder.smoothers import Cells, Smoother
 
@@ -56,7 +56,7 @@ def draw_observations(rng: np.random.Generator, size: int, theta: np.ndarray, n:
 
 
 def draw_means(
-    smoother: Smoother, rng: np.random.Generator, size: int, theta: np.ndarray, sigma: float
+    rng: np.random.Generator, size: int, theta: np.ndarray, smoother: Smoother, sigma: float
 ) -> Draw:
     """The mean response in each cell."""
     errors = sigma / np.sqrt(np.diff(smoother.cells.cuts))
@@ -65,15 +65,17 @@ def draw_means(
     return Draw(means, theta)
 
 
-def estimate(smoother: Smoother, data: np.ndarray | tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+def estimate(data: np.ndarray | tuple[np.ndarray, np.ndarray], smoother: Smoother) -> np.ndarray:
     if not isinstance(data, tuple):
         return smoother(data)
     cuts = smoother.cells.cuts
     return smoother(np.add.reduceat(data[1], cuts[:-1].astype(int), axis=1) / np.diff(cuts))
 
 
-def risk(smoother: Smoother, theta: np.ndarray, sigma: float) -> float:
+def risk(smoother: Smoother, theta: np.ndarray, sigma: float) -> float | Absent:
     """The squared bias plus the variance, which does not involve f since the estimator is linear in y."""
+    if smoother.objection:
+        return Absent(smoother.objection)
     cells = smoother.cells
     return smoother.risk(theta, cells.means(theta[None])[0], sigma**2 / np.diff(cells.cuts))
 

@@ -70,7 +70,7 @@ def test_the_histogram_is_numpys_and_has_the_textbook_risk():
     draws = generator().random((1, 500))
     smoother = estimators.histogram(500, 1, 2, bins=7)
     heights = np.histogram(draws[0], 7, (0, 1), density=True)[0]
-    assert estimators.estimate(smoother, draws, 500)[0, :, 0] == pytest.approx(heights)
+    assert estimators.estimate(draws, smoother, 500)[0, :, 0] == pytest.approx(heights)
     masses = 2 * (np.arange(7) + 0.5) / 49
     expected = 7 * (1 - masses @ masses) / 500 + 2**2 / (12 * 49)
     assert estimators.risk(smoother, hard_cases.ramp(2), 500) == pytest.approx(expected, rel=1e-10)
