@@ -38,7 +38,7 @@ _SEPARATION: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def _coin_error(a: Any, n: int) -> Any:
+def coin_error(a: Any, n: int) -> Any:
     """(1 - TV)/2 for n tosses of (1 ± a)/2: the chance that the majority is wrong."""
     return scipy.special.betaincc(0.5, (n + 1) // 2, a * a) / 2
 
@@ -57,15 +57,15 @@ def le_cam(n: int, loss: str) -> Value:
 
     Here s is the least sum of one estimate's losses at the two coins: a, for total variation.
     """
-    a, value = _best_tilt(lambda a: _SEPARATION[loss](a) * _coin_error(a, n), 2, n)
-    return _proved_on("two_point", f"le_cam_{loss}", value, a, error=float(_coin_error(a, n)))
+    a, value = _best_tilt(lambda a: _SEPARATION[loss](a) * coin_error(a, n), 2, n)
+    return _proved_on("two_point", f"le_cam_{loss}", value, a, error=float(coin_error(a, n)))
 
 
 def le_cam_tail(n: int, eps: float) -> Value | Absent:
     """Le Cam: P(TV >= eps) >= (1 - TV)/2 for the coins 1/2 ± eps, with the exact TV of n tosses."""
     if eps > 0.5:
         return _TOO_FAR
-    return _proved_on("two_point", "le_cam_tv_exceeds", _coin_error(2 * eps, n), 2 * eps)
+    return _proved_on("two_point", "le_cam_tv_exceeds", coin_error(2 * eps, n), 2 * eps)
 
 
 def assouad(K: int, n: int) -> Value:

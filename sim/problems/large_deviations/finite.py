@@ -37,7 +37,7 @@ class Finite(Source):
     def exponent(self, x: float) -> float | Absent:
         if x > max(self.values):
             return math.inf
-        t, exponent = self._optimum(x, None)
+        t, exponent = _optimum(self, x, None)
         if t > 0.99 * self.steepest():
             return Absent("the best tilt is too steep for floating point")
         return (
@@ -45,7 +45,7 @@ class Finite(Source):
         )
 
     def log_chernoff(self, n: int, x: float) -> float:
-        return -math.inf if x > max(self.values) else -n * max(self._optimum(x, n)[1], 0)
+        return -math.inf if x > max(self.values) else -n * max(_optimum(self, x, n)[1], 0)
 
     def tail(self, n: int, x: float) -> float | Absent:
         if len(self.p) == 2:
@@ -61,7 +61,7 @@ class Finite(Source):
 
     def tilt(self, n: int, x: float) -> float:
         # Half a step short of x, so that the tilt stays finite when x is the largest mean there can be.
-        return self._optimum(min(x, max(self.values)) - self.top_gap / (2 * n), n)[0]
+        return _optimum(self, min(x, max(self.values)) - self.top_gap / (2 * n), n)[0]
 
     def log_mgf(self, n: int, t: float) -> float:
         return n * (float(self._log_sum(np.array([t]))[0]) + t * (max(self.values) - self.mean))
@@ -92,9 +92,6 @@ class Finite(Source):
 
     def steepest(self) -> float:
         return 800 / self.top_gap
-
-    def _optimum(self, x: float, n: int | None) -> tuple[float, float]:
-        return _optimum(self, x, n)
 
     def transition_matrix(self) -> np.ndarray:
         return np.tile(self.p, (len(self.p), 1))

@@ -33,7 +33,7 @@ def le_cam(n: int, alpha: float, loss: str) -> Value:
     On two symbols, every α-private channel is randomised response followed by more noise (Kairouz, Oh and
     Viswanath), so no other two-point bound on these coins is larger.
     """
-    a, value = _two_coins(lambda a: testing_bounds._coin_error(a * math.tanh(alpha / 2), n), n, alpha, loss)
+    a, value = _two_coins(lambda a: testing_bounds.coin_error(a * math.tanh(alpha / 2), n), n, alpha, loss)
     return Value(value, {"a": a}, (Use("two_point", {"a": a}, f"le_cam_{loss}"),))
 
 

@@ -87,12 +87,16 @@ def chosen_reports(
 
 def laplace(data: np.ndarray, project: bool) -> np.ndarray:
     """Report the datum plus Laplace noise of scale 2/α, and take the mean."""
-    return np.clip(data, -1, 1) if project else data
+    return _projected(data, project)
 
 
 def one_bit(data: np.ndarray, alpha: float, project: bool) -> np.ndarray:
     """Report 1 or -1, with mean tanh(α/2) times the datum, and divide the mean report by tanh(α/2)."""
-    return laplace(data / math.tanh(alpha / 2), project)
+    return _projected(data / math.tanh(alpha / 2), project)
+
+
+def _projected(estimates: np.ndarray, project: bool) -> np.ndarray:
+    return np.clip(estimates, -1, 1) if project else estimates
 
 
 def summarise(data: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 from sim.model import Defaults, Draw, Problem, Rate, Sampler, Truth
 from sim.problems import gaussian, sparse_recovery, testing
 from sim.problems.sparse_detection.curves import CURVES
-from sim.problems.sparse_detection.estimators import ESTIMATORS
+from sim.problems.sparse_detection.estimators import ESTIMATORS, WITH_CUTS
 from sim.problems.sparse_recovery import sampling
 
 _NOWHERE = -1
@@ -48,8 +48,7 @@ def _not_a_hypothesis(theta: np.ndarray, d: int) -> str | None:
 
 
 def _defaults(swept: frozenset[str]) -> Defaults:
-    with_cuts = ("max_test", "sum_test", "chi2_test")
-    return testing.defaults(*(with_cuts if "level" in swept else ESTIMATORS))
+    return testing.defaults(*(WITH_CUTS if "level" in swept else ESTIMATORS))
 
 
 def _not_one_of_many(d: int, k: int) -> str | None:

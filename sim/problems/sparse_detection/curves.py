@@ -10,9 +10,8 @@ from sim import bounds
 from sim.model import Absent, Curve, Value
 from sim.problems import testing
 from sim.problems.gaussian import standard_error
-from sim.problems.sparse_detection.estimators import errors
+from sim.problems.sparse_detection.estimators import WITH_CUTS, errors
 
-_WITH_CUTS = ("max_test", "sum_test", "chi2_test")
 _SEVERAL_SIGNALS = Absent("it is for k = 1")
 
 
@@ -80,7 +79,7 @@ def exact(
 
 def best_of_the_others(d: int, k: int, n: int, mu: float, sigma: float) -> float:
     """The likelihood ratio does no worse than the best of the max, sum and χ² tests (Neyman-Pearson)."""
-    return min(exact(test, d, k, n, mu, sigma) for test in _WITH_CUTS)
+    return min(exact(test, d, k, n, mu, sigma) for test in WITH_CUTS)
 
 
 def sharp_threshold(d: int, k: int, n: int, mu: float, sigma: float) -> Value | Absent:
@@ -95,7 +94,7 @@ CURVES = (
     Curve("le_cam", "lower", le_cam, testing.ERROR, "Two points"),
     Curve("le_cam_mixture", "lower", mixture, testing.ERROR, "Mixture"),
     Curve("le_cam_truncated", "lower", truncated_mixture, testing.ERROR, "Truncated mixture"),
-    *testing.exact_curves(exact, *_WITH_CUTS),
+    *testing.exact_curves(exact, *WITH_CUTS),
     Curve("upper", "upper", best_of_the_others, testing.ERROR, "Best other test", ("likelihood_ratio",)),
     Curve("asymptote", "asymptote", sharp_threshold, testing.ERROR, "Sharp threshold"),
 )

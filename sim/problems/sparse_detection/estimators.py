@@ -12,6 +12,8 @@ from sim.model import Estimator
 from sim.problems import testing
 from sim.problems.gaussian import standard_error
 
+WITH_CUTS = ("max_test", "sum_test", "chi2_test")
+
 
 def max_test(
     data: np.ndarray, d: int, k: int, n: int, mu: float, sigma: float, level: float | None = None

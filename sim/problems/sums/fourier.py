@@ -20,9 +20,8 @@ def levels(name: str, terms: Terms, normal: float) -> Levels:
     """Yield (D, J) on ever finer grids, with what changes when the floor is raised a hundredfold."""
     one = base(name)
     scales = [(math.sqrt(variance / one.variance), count) for variance, count in terms]
-    reach = 12 + 72 * one.tail * max(
-        scale for scale, _ in scales
-    )  # Bernstein: the mass beyond is about e^-72
+    # By Bernstein's inequality, the mass beyond is about e^-72.
+    reach = 12 + 72 * one.tail * max(scale for scale, _ in scales)
     # The characteristic function of signs revives at high frequencies, until the normal part damps it.
     highest = 12 / math.sqrt(normal) if name == "sign" else 24
     points = 2 ** math.ceil(math.log2(2 * reach * highest / math.pi))
