@@ -1,7 +1,7 @@
 """Estimate a density f on [0, 1] from n independent draws.
 
-With k = ceil(smoothness), the derivative of f of order k - 1 is Hölder with exponent smoothness - k + 1 and
-constant L. The density need not vanish at the ends. The loss is the integral of the squared error.
+With s = `smoothness` and k = ceil(s), the derivative of f of order k - 1 is Hölder with exponent s - k + 1
+and constant L. The density need not vanish at the ends. The loss is the integral of the squared error.
 
 Your own estimator receives the draws, of shape (n,). It returns its values at `np.linspace(0, 1, m)`, for an
 m >= 2 of its choice, and is scored as the broken line through them: take ten or more points to a bandwidth.

@@ -58,7 +58,7 @@ def _computed(name: str, statement: str) -> Callable[..., float]:
 
 
 def ceiling(inner: int) -> float:
-    """The true θ is one of the M + 1 terms in the mean, so the log ratio is at most log(M + 1)."""
+    """With M = `inner`, the true θ is one of M + 1 terms in the mean: the log ratio is at most log(M + 1)."""
     return math.log(inner + 1)
 
 
@@ -89,7 +89,7 @@ CURVES = (
     Curve(
         "contrastive",
         "upper",
-        _gain("With the true θ in the mean, the log ratio's expectation is at most this, for every M."),
+        _gain("With the true θ in the mean, the log ratio's expectation is at most this, for any `inner`."),
         _MEASURED,
         "The true gain",
         ("nested_lower",),

@@ -1,6 +1,6 @@
 """Estimate a law p on K symbols from n independent draws.
 
-The summary is the counts, of shape (K,); raw data are the n symbols, numbered from 0. The target is p.
+The summary is the counts N, of shape (K,); raw data are the n symbols, numbered from 0. The target is p.
 """
 
 import numpy as np

@@ -1,6 +1,7 @@
 """Estimate θ from n draws of N(θ, σ²I) in d dimensions, given that |θ| <= radius.
 
-The summary is the sample mean, of shape (d,); raw data have shape (n, d). The target is θ.
+The summary is the sample mean x, of shape (d,); raw data have shape (n, d). The target is θ.
+Below, r is the radius, v = σ²/n and λ = |θ|²/v.
 """
 
 import math

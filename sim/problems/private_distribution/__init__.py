@@ -4,6 +4,8 @@ Each estimator brings its mechanism. The summary, of shape (K,), counts the repo
 data are the n reported symbols for randomised response, and otherwise (n, K) bits. The target is p.
 Your own estimator gets the reports of `mechanism`. With `mechanism: none` it gets the data themselves, to
 privatise in its own way; the lower bounds apply to it only if it does.
+
+The lower bounds hold for all α-private mechanisms in which nobody sees another's report. In them, E = e^α.
 """
 
 import numpy as np

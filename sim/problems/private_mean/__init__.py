@@ -4,6 +4,8 @@ Each estimator brings its mechanism. The summary is the mean report, and raw dat
 is a law on two values, given as (low, high, the chance of high); the target is its mean.
 Your own estimator gets the reports of `mechanism`. With `mechanism: none` it gets the data themselves, to
 privatise in its own way; the lower bounds apply to it only if it does.
+
+The lower bounds hold for all α-private mechanisms in which nobody sees another's report. In them, E = e^α.
 """
 
 import numpy as np

@@ -4,6 +4,8 @@ The summary is the counts, of shape (K,); raw data are the n symbols, numbered f
 length -log Q(sample) in nats, for a law Q on sequences that is fixed in advance. The lower bounds need Q to
 sum to at most 1 (Kraft's inequality), which is not checked. For `predictive_kl`, a code returns K + 1
 numbers: the length, and then its law for the next symbol. The target is -log p(sample), and then p.
+
+Below, N_i is the count of symbol i, and d = K - 1 is the dimension of the simplex.
 """
 
 import numpy as np

@@ -1,7 +1,7 @@
 """Estimate f on [0, 1] from y_i = f(x_i) + σ z_i, at x_i = (i - 1/2)/n and with standard normal z_i.
 
-With k = ceil(smoothness), the derivative of f of order k - 1 is Hölder with exponent smoothness - k + 1 and
-constant L. Nothing is assumed at the ends of the interval. The loss is the integral of the squared error.
+With s = `smoothness` and k = ceil(s), the derivative of f of order k - 1 is Hölder with exponent s - k + 1
+and constant L. Nothing is assumed at the ends of the interval. The loss is the integral of the squared error.
 
 Your own estimator receives the pair (x, y), each of shape (n,). It returns its values at
 `np.linspace(0, 1, m)`, for an m >= 2 of its choice, and is scored as the broken line through them: take ten

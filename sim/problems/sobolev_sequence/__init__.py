@@ -7,6 +7,8 @@ Your own estimator receives n observations whose mean is y, of shape (n, terms);
 `@sim.estimator(data="summary")` it receives y itself, of shape (terms,), which is far quicker. It returns
 a vector of at most `terms` coordinates, and the others count as 0.
 A truth or a target has one more entry: the length of the rest of θ.
+
+Throughout, s is `smoothness` and v = σ²/n.
 """
 
 import math

@@ -44,7 +44,7 @@ def chi2_test(
 def likelihood_ratio(data: np.ndarray, d: int, n: int, mu: float, sigma: float) -> np.ndarray:
     """For k = 1, reject if the mean of exp(s z_j - s²/2) is above 1.
 
-    No test has a smaller sum of errors. It takes no `level`.
+    Here z is the sample mean in standard errors. No test has a smaller sum of errors. It takes no `level`.
     """
     ratios = data - mu / 2
     ratios *= mu / standard_error(n, sigma) ** 2
