@@ -27,7 +27,7 @@ COLUMNS = {
         *("claim", "log_power", "log_power_low", "log_power_high", "expected_log_power"),
         *("fitted_low", "fitted_high", "note"),
     ),
-    "thresholds": ("loss", "truth", "estimator", "parameter", "value", *MEASURED),
+    "thresholds": ("loss", "truth", "estimator", "parameter", "value", *MEASURED, "risk_falls"),
     "worst_case": ("loss", "truth", "estimator", "risk", *MEASURED),
     "comparisons": (
         *("loss", "truth", "estimator", "versus", "difference", "difference_low", "difference_high"),

@@ -22,7 +22,6 @@ def winners(
     rival at every truth, against that rival's risk at the same truth or at its own worst.
     """
     entries = rows.grid_entries(results, source)
-    sign = 1 if source != "thresholds" or rows.risk_falls(results) else -1
     comparisons = results.comparisons if source == "risk" else results.comparisons[:0]
     comparisons = comparisons.reindex(columns=list(dict.fromkeys([*entries, *comparisons.columns])))
     differences = {}
@@ -35,6 +34,7 @@ def winners(
         at_truths[_point(row, entries), row["estimator"]].append(row)
 
     def beats(one: Row, rival: Row) -> bool:
+        sign = _sign(one)
         if one["failed"] or rival["failed"] or one["doubtful"] or not math.isfinite(one["value"]):
             return False
         if rival["value"] == math.inf or rival["doubtful"]:
@@ -54,12 +54,16 @@ def winners(
         contests[_point(row, entries), worst or row["truth"]][index] = row
     found = set()
     for (point, _), field in contests.items():
-        best = min(field, key=lambda index: sign * field[index]["value"])
+        best = min(field, key=lambda index: _sign(field[index]) * field[index]["value"])
         own = at_truths[point, field[best]["estimator"]] if worst else []
         rivals = [row for index, row in field.items() if index != best]
         if rivals and all(beats(one, rival) for one in own or [field[best]] for rival in rivals):
             found.add(best)
     return found
+
+
+def _sign(row: Row) -> int:
+    return 1 if row["risk_falls"] else -1
 
 
 def _point(row: Row, entries: Sequence[str]) -> tuple[Any, ...]:

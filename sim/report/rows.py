@@ -107,7 +107,7 @@ def spread(frame: pd.DataFrame, grid: pd.DataFrame, names: Sequence[str]) -> pd.
     return pd.concat(parts, ignore_index=True)[frame.columns]
 
 
-def worst(frame: pd.DataFrame, entries: Sequence[str], *, largest: bool = True) -> pd.DataFrame:
+def worst(frame: pd.DataFrame, entries: Sequence[str]) -> pd.DataFrame:
     """One row for each point, loss and estimator: the sum over truths if there is one, else the worst truth.
 
     A truth with no number is the worst, since the worst case is then unknown; failures at any truth count.
@@ -122,7 +122,7 @@ def worst(frame: pd.DataFrame, entries: Sequence[str], *, largest: bool = True) 
     frame = spread(frame, frame[list(entries)].drop_duplicates(), list(some_truths.index[some_truths]))
     frame = frame.reset_index(drop=True)
     groups = frame.groupby(keys, dropna=False, sort=False).ngroup()
-    badness = (frame["value"] if largest else -frame["value"]).fillna(np.inf)
+    badness = frame["value"].where(frame["risk_falls"], -frame["value"]).fillna(np.inf)
     chosen = badness.groupby(groups).idxmax()
     floor = groups.map(chosen).map(frame["ci_low"])
     frame = frame.assign(
@@ -140,8 +140,13 @@ def _could_exceed(frame: pd.DataFrame, floor: pd.Series) -> pd.Series:
 
 
 def measurements(results: Results, table: str) -> pd.DataFrame:
-    """A table of measurements, with its number in `value` and a column for every entry."""
+    """A table of measurements, with its number in `value` and a column for every entry.
+
+    Where `risk_falls`, a larger value is worse, as it is in every table of risks.
+    """
     frame = getattr(results, table).rename(columns={"risk": "value"})
+    if table != "thresholds":
+        frame = frame.assign(risk_falls=True)
     absent = [name for name in results.entries if name not in frame]
     numeric = dict.fromkeys(("value", "se", "ci_low", "ci_high"), float)
     return frame.reindex(columns=[*frame.columns, *absent]).astype(numeric)
@@ -150,8 +155,3 @@ def measurements(results: Results, table: str) -> pd.DataFrame:
 def doubtful(frame: pd.DataFrame) -> pd.Series:
     """Rows whose interval the analysis does not vouch for."""
     return ~frame["trusted"].astype(bool)
-
-
-def risk_falls(results: Results) -> bool:
-    """Whether the risk falls as the solved parameter grows, so that the largest threshold is the worst."""
-    return not results.theory["working"].astype(str).str.contains(r'"decreasing":\s*false').any()

@@ -56,7 +56,7 @@ def select(results: Results, plot: Plot) -> Selection:
     if plot.estimators == []:
         points, curves = points[:0], curves[curves["estimator"] == ""]
 
-    falls = table != "thresholds" or rows.risk_falls(results)
+    falls = table != "thresholds" or _risk_falls(points, theory[theory["loss"].isin(curves["loss"])])
     summed = (getattr(results, table)["truth"] == SUM).any()
     apart = "truth" in [*where, *(plot.series or []), *(plot.panels or []), plot.x]
     if summed and set(points["truth"]) == {SUM}:
@@ -77,8 +77,14 @@ def select(results: Results, plot: Plot) -> Selection:
         curves = curves[curves["truth"] == ""].drop_duplicates()
         curves = curves.drop_duplicates([*entries, *ROLES, "curve"], keep=False)
     curves = _worst_curves(points, curves, entries, 1 if falls else -1)
-    points = rows.worst(points, entries, largest=falls)
+    points = rows.worst(points, entries)
     return Selection(table, entries, points.assign(truth=""), curves, "worst" if several else "", falls)
+
+
+def _risk_falls(points: pd.DataFrame, theory: pd.DataFrame) -> bool:
+    """Whether the risk falls as the solved parameter grows. A search that found nothing says that it does."""
+    rising = theory["working"].astype(str).str.contains(r'"decreasing":\s*false')
+    return bool(points["risk_falls"].all() and not rising.any())
 
 
 def _without_idle_entries(

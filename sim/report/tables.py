@@ -71,8 +71,7 @@ def _measured(
         selecting.spread(part, part[entries].drop_duplicates(), entries)
         for _, part in frame.groupby("loss", sort=False)
     ).reset_index(drop=True)
-    largest = source != "thresholds" or selecting.risk_falls(results)
-    shown = frame if apart else selecting.worst(frame, entries, largest=largest)
+    shown = frame if apart else selecting.worst(frame, entries)
     best = ranking.winners(shown, frame, results, source, worst=worst)
     found = [name for name in manifest["searched"] if source != "thresholds" and name not in entries]
     doubtful = selecting.doubtful(shown)

@@ -19,7 +19,9 @@ def measured_tables(plan: Plan) -> dict[str, Rows]:
     tables = {"risk": [_measured(each) for site in plan.sites for each in site.measurements if each.estimate]}
     if spec.solve:
         parameter = {"parameter": plan.study.searched[0]}
-        tables["thresholds"] = [_measured(each, "value") | parameter for each in found]
+        tables["thresholds"] = [
+            _measured(each, "value") | parameter | {"risk_falls": each.falling} for each in found
+        ]
     elif spec.worst_case:
         tables["worst_case"] = list(map(_measured, found))
     if not spec.solve and not plan.sites:

@@ -8,7 +8,7 @@ MEASURED = {"loss": "error", "truth": "hard", "estimator": "mean", "replicates":
 DEFAULTS = {
     "risk": MEASURED,
     "worst_case": MEASURED,
-    "thresholds": MEASURED,
+    "thresholds": MEASURED | {"risk_falls": True},
     "theory": {"loss": "error", "working": "{}"},
     "checks": {"loss": "error"},
     "rates": {"loss": "error", "truth": "worst_case", "estimator": "mean"},

@@ -190,7 +190,7 @@ def test_thresholds_shade_the_side_that_is_ruled_out(study, decreasing):
         spec={"solve": {"for": "mu", "risk": 0.1}, "statistic": {"quantile": 0.99}},
         searched=["mu"],
         thresholds=[
-            {"d": d, "parameter": "mu", "truth": truth, "value": value}
+            {"d": d, "parameter": "mu", "truth": truth, "value": value, "risk_falls": decreasing}
             for d in (1, 2, 3)
             for truth, value in (("a", 1.9), ("b", 2.1))
         ],

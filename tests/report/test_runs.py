@@ -52,3 +52,41 @@ def test_the_methods_do_not_count_a_failure_once_for_each_loss():
     result = sim.run(spec | {"loss": ["squared_error", "absolute_error"]}, jobs=1)
     assert "replicates failed" in page.methods(result)
     assert f"{result.risk['failed'].sum()} replicates failed" not in page.methods(result)
+
+
+def test_each_loss_takes_its_own_worst_threshold_with_no_curve_to_give_the_direction():
+    """The losses are (c sigma)^2 and its inverse, up to a little noise, so both reach 1 at sigma = 1/c."""
+
+    def model(rng, n, sigma, scale):
+        return sigma * scale * rng.uniform(0.99, 1.01, n).mean(), 0.0
+
+    def whole(x):
+        return x
+
+    def half(x):
+        return x / 2
+
+    def inverse(estimate, target):
+        return (estimate - target) ** -2
+
+    result = sim.run(
+        {
+            "problem": model,
+            "sweep": {"n": 1},
+            "truth": [{"name": "narrow", "scale": 1}, {"name": "wide", "scale": 4}],
+            "estimators": [whole, half],
+            "loss": ["squared_error", inverse],
+            "solve": {"for": "sigma", "risk": 1, "between": [0.05, 10]},
+        },
+        jobs=1,
+    )
+    lines = result.table(format="markdown", rows=["loss"], columns=["estimator"]).splitlines()[2:4]
+    cells = [[cell.strip() for cell in line.split("|")[2:4]] for line in lines]
+    assert [[round(float(cell.strip("*").split()[0]), 2) for cell in row] for row in cells] == [
+        [0.25, 0.5],
+        [1, 2],
+    ]
+    assert [[cell.startswith("**") for cell in row] for row in cells] == [[False, True], [True, False]]
+    for loss, expected in (("squared_error", [0.25, 0.5]), ("inverse", [1, 2])):
+        drawn = [line for line in result.plot(loss=loss).axes[0].lines if line.get_gid() == "measured"]
+        assert [round(line.get_ydata()[0], 2) for line in drawn] == expected
