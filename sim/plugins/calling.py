@@ -24,11 +24,11 @@ from sim.plugins.batches import (
 from sim.plugins.code import Code
 from sim.plugins.fingerprint import Fingerprint
 from sim.plugins.prepared import Prepared
-from sim.plugins.randomness import generators_of, reseed, restored, states
+from sim.plugins.randomness import generators_of, gives_a_seed, reseed, restored, states
 from sim.work import generator
 
 _BATCH_BYTES = 2**21
-_MOST_REPEATS, _SECONDS_OF_REPEATS = 32, 0.01  # calls of a truth, to see whether it is a point
+_MOST_REPEATS, _SECONDS_OF_REPEATS = 32, 0.01  # calls of a function, to see whether it varies
 
 
 @dataclass
@@ -38,7 +38,7 @@ class Plugin:
     batched: bool
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_generators"}
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
     @cached_property
     def _generators(self) -> list[Any]:
@@ -104,9 +104,42 @@ def _varies(draw: Callable[[], Any], first: Any) -> bool:
     return False
 
 
+def _position(rng: np.random.Generator) -> bytes:
+    return rng.bit_generator.state["state"]["state"].tobytes()
+
+
 class UsersProblem(Plugin):
+    @cached_property
+    def _gives_a_seed(self) -> bool:
+        return gives_a_seed(self.code.function)
+
     def __call__(self, rng: np.random.Generator, size: int, truth: Any, /, **arguments: Any) -> Draw:
         draw = self.ready(rng, arguments)
+        before = _position(rng)
+        drawn = self._drawn(draw, size, truth)
+        # Noiseless data and rare events rightly repeat, so the code must show a seed too.
+        if _position(rng) == before and self._gives_a_seed and self._repeats(draw, truth):
+            raise ResultError(
+                f"the problem {self.code.reference} fixes its own seed, so every call draws the same data. "
+                "Remove the seed and draw from the argument `rng`. Make what should stay fixed in `setup`."
+            )
+        return drawn
+
+    def _repeats(self, draw: Callable[..., Any], truth: Any) -> bool:
+        """Whether calls at one truth give the same data and leave the same random state."""
+
+        def again() -> Draw:
+            return self._drawn(draw, 1, None if truth is None else truth[:1])
+
+        with suppress(Exception):  # a failure is reported where a replicate meets it
+            reached = generators_of(draw)
+            first, before = again(), states(reached)
+            failed = isinstance(first.data, list) and type(first.data[0]) is Failed
+            again()
+            return not failed and states(reached) == before and not _varies(again, first)
+        return False
+
+    def _drawn(self, draw: Callable[..., Any], size: int, truth: Any) -> Draw:
         if self.batched:
             data, target = self._kept(
                 draw(size=size) if truth is None else draw(size=size, theta=np.array(truth.tolist()))

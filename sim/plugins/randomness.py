@@ -1,11 +1,13 @@
 """Seeding the random state that a user's function reaches without naming `rng`."""
 
+import dis
 import pickle
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
-from types import FunctionType, ModuleType
+from functools import lru_cache, partial
+from itertools import pairwise
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,10 @@ import numpy as np
 from sim.plugins.installed import is_local_file, is_local_module
 
 _GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+_SEEDING = frozenset(
+    {"seed", "manual_seed", "set_seed", "random_state", "rng", "default_rng", "RandomState", "Random"}
+    | {"SeedSequence", "PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64", "PRNGKey"}
+)
 
 
 def reseed(rng: np.random.Generator, generators: list[Any]) -> None:
@@ -57,17 +63,41 @@ def restored(generators: list[Any]) -> Iterator[None]:
 
 def generators_of(function: Any) -> list[Any]:
     """The generators in a function's globals, closure and defaults, and in the user's code beyond them."""
-    found: list[Any] = []
+    return [
+        value
+        for value in _reached(function)
+        if isinstance(value, _GENERATORS) and not isinstance(value, random.SystemRandom)
+    ]
+
+
+def gives_a_seed(function: Any) -> bool:
+    """Whether the user's code seems to seed something, as in `default_rng(42)` or `random_state=0`."""
+    codes = (value.__code__ for value in _reached(function) if isinstance(value, FunctionType))
+    return any(_gives_a_seed(code) for code in codes if is_local_file(code.co_filename))
+
+
+@lru_cache(maxsize=1024)
+def _gives_a_seed(code: CodeType) -> bool:
+    steps = (step for step in dis.get_instructions(code) if step.opname != "PUSH_NULL")
+    # A call straight after the name has no arguments, and so takes fresh entropy.
+    names = {
+        step.argval
+        for step, following in pairwise(steps)
+        if step.opcode in (*dis.hasname, *dis.hasfree) and "CALL" not in following.opname
+    }
+    keywords = {word for constant in code.co_consts if isinstance(constant, tuple) for word in constant}
+    nested = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    return bool(_SEEDING & (names - {"rng"} | keywords)) or any(map(_gives_a_seed, nested))
+
+
+def _reached(function: Any) -> list[Any]:
     seen, queue = {id(function)}, [function]
     for value in queue:
-        if isinstance(value, _GENERATORS):
-            found += [] if isinstance(value, random.SystemRandom) else [value]
-            continue
-        for part in _parts(value):
+        for part in () if isinstance(value, _GENERATORS) else _parts(value):
             if id(part) not in seen:
                 seen.add(id(part))
                 queue.append(part)
-    return found
+    return queue
 
 
 def _parts(value: Any) -> Iterator[Any]:

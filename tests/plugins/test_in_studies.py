@@ -360,3 +360,47 @@ def test_changed_data_file_of_any_truth_in_a_searched_sum_is_recomputed(write, t
         write("value.txt", str(theta))
         total = sim.run(spec, out=tmp_path / "out", plots=False).risk.set_index("truth").loc["sum"]
         assert near(total, 2 * total["factor"] ** 2 + (1 - total["factor"]) ** 2 * theta**2)
+
+
+def reseeds_numpy(n, theta):
+    np.random.seed(0)
+    return theta + np.random.randn(n), theta
+
+
+def noise_of_its_own(shape, seed=42):
+    return np.random.default_rng(seed).normal(size=shape)
+
+
+@sim.problem(batched=True)
+def batch_with_its_own_seed(size, n, theta):
+    return theta[:, None] + noise_of_its_own((size, n)), theta
+
+
+def seeds_a_library(rng, n, theta):
+    from scipy import stats
+
+    return stats.norm.rvs(theta, size=n, random_state=1), theta
+
+
+SEEDED = {"sweep": {"n": 4}, "truth": lambda rng: rng.normal(), "estimators": np.mean, "replicates": 600}
+
+
+@pytest.mark.parametrize("problem", [reseeds_numpy, batch_with_its_own_seed, seeds_a_library])
+def test_problem_that_fixes_its_own_seed_gives_no_number(problem):
+    result = sim.run(SEEDED | {"problem": problem})
+    assert result.status == 1
+    assert result.risk["risk"].isna().all()
+    assert "fixes its own seed" in result.manifest["failures"][0]
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        lambda rng, n, theta: (theta + rng.binomial(1, 1e-9, n) * noise_of_its_own(n), theta),
+        lambda n, theta: (theta + np.random.binomial(1, 1e-9, n) * noise_of_its_own(n), theta),
+        lambda n, theta: (theta + np.random.default_rng().binomial(1, 1e-9, n), theta),
+        lambda n, theta: (np.full(n, theta), theta),
+    ],
+)
+def test_fixed_designs_rare_events_and_noiseless_data_are_no_fixed_seed(problem):
+    assert sim.run(SEEDED | {"problem": problem}).risk["failed"].tolist() == [0]
