@@ -52,45 +52,50 @@ def compare(first: Tally, second: Tally, *, statistic: str = "mean", binary: boo
     binary = binary or first.nonzero + second.nonzero == first.ones + second.ones > 0
     if not differing and not binary:
         return without_intervals("the losses never differed; a rare difference would go unseen")
-    covariance = _covariance(first, second)
     groups = min(first.count, GROUPS)
+    unseen = 0.0
     note = ""
     if differing <= groups / 2:
-        covariance[0, 0] += UNSEEN * ((1.0 if binary else gaps.max()) / first.count) ** 2
+        unseen = math.sqrt(UNSEEN) * (1.0 if binary else float(gaps.max())) / first.count
         note = f"the losses {'seldom' if differing else 'never'} differed: the intervals are rough"
     elif first.count < FEW or any(not each.trusted and each.se > 0 for each in (one, other)):
         note = join_notes(*(each.note for each in (one, other) if each.se > 0))
 
     point = student_point(groups - 1, ALPHA)
-    ratios = _fieller(first.mean, second.mean, point**2 * covariance)
+
+    def errors(weight: float) -> np.ndarray:
+        """Terms whose norm is the margin of first - weight * second. Subtracting first keeps it accurate."""
+        return point * np.append(_residuals(first.groups - weight * second.groups, first.count), unseen)
+
+    ratios = (-math.inf, math.inf)  # where the denominator may be 0
+    of_second = point * np.append(_residuals(second.groups, first.count), 0.0)
+    if math.hypot(*of_second) < abs(second.mean):
+        centre = first.mean / second.mean
+        ratios = _fieller(centre, errors(centre) / second.mean, of_second / second.mean)
     if binary or statistic == "rms":
         ratios = (max(ratios[0], 0.0), ratios[1])
-    gradient = np.array([1.0, 0.0])
+    arm = math.hypot(*errors(1.0))
     if statistic == "rms":
         ratios = (math.sqrt(ratios[0]), math.sqrt(ratios[1]))
         if one.value and other.value:
-            gradient = np.array([1.0, -difference / other.value]) / (2 * one.value)
+            arm = math.hypot(*errors(ratio)) / (2 * one.value)
         else:  # the root has no slope at 0, so take the chord, out to the margin if both are 0
-            gradient /= one.value + other.value or math.sqrt(point * math.sqrt(covariance[0, 0]))
-    arm = point * math.sqrt(max(gradient @ covariance @ gradient, 0.0))
+            arm /= one.value + other.value or math.sqrt(arm)
     return Comparison(difference, difference - arm, difference + arm, ratio, *ratios, note)
 
 
-def _covariance(first: Tally, second: Tally) -> np.ndarray:
-    """Of the mean difference and the second mean. Subtracting first keeps a small difference accurate."""
-    count = first.count
+def _residuals(sums: np.ndarray, count: int) -> np.ndarray:
+    """Terms whose norm is the mean's standard error. They are never squared, which could overflow."""
     groups = min(count, GROUPS)
     sizes = count // GROUPS + (np.arange(groups) < count % GROUPS)
-    sums = np.array([first.groups - second.groups, second.groups])[:, :groups]
-    residuals = sums - sums.sum(axis=1, keepdims=True) * (sizes / count)
-    return (residuals / sizes) @ residuals.T / ((groups - 1) * count)
+    return (sums[:groups] - sums.sum() * (sizes / count)) / np.sqrt(sizes * float((groups - 1) * count))
 
 
-def _fieller(first: float, second: float, spread: np.ndarray) -> tuple[float, float]:
-    """The ratios 1 + r for which (first - second) - r * second is within its margin of 0."""
-    gap = first - second
-    a, b, c = second**2 - spread[1, 1], gap * second - spread[0, 1], gap**2 - spread[0, 0]
-    if a <= 0:  # the denominator may be 0
-        return -math.inf, math.inf
-    arm = math.sqrt(max(b * b - a * c, 0.0))
-    return float(1 + (b - arm) / a), float(1 + (b + arm) / a)
+def _fieller(centre: float, errors: np.ndarray, of_second: np.ndarray) -> tuple[float, float]:
+    """The ratios centre + r for which |r| is at most the norm of errors - r * of_second.
+
+    Solving round the centre keeps a ratio far from 1 as accurate as one near it.
+    """
+    a, b = 1 - float(of_second @ of_second), float(errors @ of_second)
+    arm = math.hypot(b, math.sqrt(a) * math.hypot(*errors))
+    return centre - (b + arm) / a, centre - (b - arm) / a

@@ -58,3 +58,16 @@ def test_no_interval_is_invented(first, words):
 def test_unequal_counts_are_refused():
     with pytest.raises(ValueError, match="same replicates"):
         paired([1, 2], [1, 2, 3])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("statistic", ["mean", "rms"])
+@pytest.mark.parametrize(("one", "other"), [(1e118, 1e118), (1e-90, 1e-90), (1e-9, 1), (1, 1e-9), (1e118, 1)])
+def test_a_ratios_interval_does_not_depend_on_the_units(statistic, one, other):
+    first, second = np.random.default_rng(3).exponential(size=(2, 1000))
+    plain = paired(first, second, statistic=statistic)
+    found = paired(one * first, other * second, statistic=statistic)
+    power = 0.5 if statistic == "rms" else 1
+    assert np.divide(found[3:6], (one / other) ** power) == pytest.approx(plain[3:6])
+    if one == other:
+        assert np.divide(found[:3], one**power) == pytest.approx(plain[:3])
