@@ -1,6 +1,6 @@
 """The lines through a grid along which a rate is fitted."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ class Observation(NamedTuple):
     claim: float
     plain_claim: float  # with each log replaced by 1
     draws: Hashable  # equal for points that share their random draws
+    ties: frozenset[tuple[str, str]] = frozenset()  # each tied entry's name and formula
 
 
 def paths(
@@ -47,13 +48,11 @@ def _lines(
     observations: Sequence[Observation], axis: str, moving: Collection[str]
 ) -> list[list[Observation]]:
     lines: dict[Hashable, list[Observation]] = defaultdict(list)
-    repeats: Counter[Hashable] = Counter()
     for each in observations:
         if _is_number(each.free.get(axis)):
             rest = frozenset(item for item in each.free.items() if item[0] not in moving)
-            # Joined grids that differ only in a formula repeat the free entries: each is its own line.
-            repeats[rest, each.free[axis]] += 1
-            lines[rest, repeats[rest, each.free[axis]]].append(each)
+            # Points whose entries are tied by different formulas lie on different lines.
+            lines[rest, each.ties].append(each)
     return [line for line in lines.values() if len(line) > 1]
 
 

@@ -51,6 +51,7 @@ def judge_rate(
     measured = [each.estimate.value for each in observations]
     highest = math.log(max((value for value in measured if 0 < value < math.inf), default=1.0))
     fits = []
+    common = frozenset.intersection(*(each.ties for each in observations)) if observations else frozenset()
     for axis, line in paths(observations, limit):
         fixed = {
             name: value
@@ -59,7 +60,9 @@ def judge_rate(
         }
         if axis in limit or axis in SIZES or names & (line[0].values.keys() - fixed.keys()):
             end = limit.get(axis, _default_limit(axis, line))
-            fits.append(_fit(Fit(fixed, axis), line, end, highest, SIGNS[side], tolerance))
+            fit = _fit(Fit(fixed, axis), line, end, highest, SIGNS[side], tolerance)
+            along = (f"along {name} = {text}" for name, text in sorted(line[0].ties - common))
+            fits.append(fit._replace(note=join_notes(*along, fit.note)))
     return fits
 
 

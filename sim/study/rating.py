@@ -26,7 +26,9 @@ def rate_rows(study: Study, sites: list[Site]) -> Iterator[dict[str, Any]]:
         of_truth = _truth_axes(study, claim)
         places: dict[Hashable, list[int]] = {}
         for index, site in enumerate(sites):
-            places.setdefault(repr(_without(site.point.values, of_truth)), []).append(index)
+            # An entry that a search moves has no value here, so its formula tells the places apart.
+            moving = sorted(tie for tie in _ties(site, of_truth) if tie[0] in study.moved)
+            places.setdefault(repr((_without(site.point.values, of_truth), moving)), []).append(index)
         for estimator in claim.estimators:
             alike: dict[Hashable, list[Observation]] = {}
             for place, indices in places.items():
@@ -37,7 +39,8 @@ def rate_rows(study: Study, sites: list[Site]) -> Iterator[dict[str, Any]]:
                     rows = [row for each in parts for row in each.rows]
                     draws = place if study.document.spec.solve else frozenset(row.cell.key for row in rows)
                     free, fixed = _without(point.free, of_truth), _without(point.values, of_truth)
-                    seen = Observation(free, fixed, worst_of(parts), *values, draws)
+                    ties = _ties(sites[indices[0]], of_truth)
+                    seen = Observation(free, fixed, worst_of(parts), *values, draws, ties)
                     alike.setdefault((draws, values, *(row.measure.key for row in rows)), []).append(seen)
             fits = judge_rate(
                 _distinct(list(alike.values())),
@@ -78,6 +81,10 @@ def _without(values: Mapping[str, Any], names: set[str]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if name not in names}
 
 
+def _ties(site: Site, ignored: set[str]) -> frozenset[tuple[str, str]]:
+    return frozenset((name, each.text) for name, each in site.point.formulas.items() if name not in ignored)
+
+
 def _judged(study: Study, claim: Claim, by_truth: dict[str, Measurement]) -> list[Measurement]:
     if study.combine == "sum":
         return [by_truth[SUM]] if SUM in by_truth else []
@@ -96,9 +103,17 @@ def _distinct(groups: list[list[Observation]]) -> list[Observation]:
     }
 
     kept = partial(_without, names=idle)
-    if len({frozenset(kept(first.values).items()) for first, *_ in groups}) < len(groups):
+    merged = [
+        first._replace(
+            free=kept(first.free),
+            values=kept(first.values),
+            ties=frozenset(tie for tie in first.ties if tie[0] not in idle),
+        )
+        for first, *_ in groups
+    ]
+    if len({frozenset(each.values.items()) for each in merged}) < len(groups):
         return [each for group in groups for each in group]  # it matters somewhere, so it stays an axis
-    return [first._replace(free=kept(first.free), values=kept(first.values)) for first, *_ in groups]
+    return merged
 
 
 def _claimed(study: Study, claim: Claim, site: Site) -> tuple[float, float] | None:

@@ -200,5 +200,9 @@ def test_tied_paired_and_unrelated_axes(rng):
     ]
     (fit,) = judge([observe(rng, {"K": n * n, "n": n}, n, n) for n in DECADES])
     assert (fit.variable, fit.expected, fit.verdict) == ("n", 1, "consistent")
-    two_paths = [observe(rng, {"n": n}, k, k, tied={"K": k}) for p in (1, 2) for n in DECADES for k in [n**p]]
+    two_paths = [
+        observe(rng, {"n": n}, n**p, n**p, tied={"K": n**p})._replace(ties=frozenset({("K", f"n^{p}")}))
+        for p in (1, 2)
+        for n in DECADES
+    ]
     assert [fit.expected for fit in judge(two_paths)] == [1, 2]

@@ -173,3 +173,27 @@ def test_comparison_carries_the_doubts_about_its_risks():
     notes = sim.run(spec | {"estimators": ["empirical", "add_constant", "braess_sauer"]}).comparisons
     doubted = (notes["estimator"] == "empirical") | (notes["versus"] == "empirical")
     assert notes["note"].str.contains("the true risk is infinite").tolist() == doubted.tolist()
+
+
+@pytest.mark.parametrize(
+    "sweep",
+    [
+        [{"n": [16, 64, 256], "d": "n"}, {"n": [64, 256, 1024, 4096], "d": "sqrt(n)"}],
+        {"n": [16, 64, 256, 1024], "d": [4, "sqrt(n)", "n"]},  # two of the three meet at n = 16
+    ],
+)
+def test_each_formula_of_an_entry_has_a_line_of_its_own(sweep):
+    spec = {"problem": "normal_means", "truth": "zero", "estimators": "sample_mean", "replicates": 500}
+    rates = sim.run(spec | {"sweep": sweep, "rate": "d / n", "theory": []}).rates
+    assert {-0.5, 0} <= set(rates["expected"]) <= {-1, -0.5, 0}
+    assert ((rates["exponent"] - rates["expected"]).abs() < rates["ci_high"] - rates["ci_low"]).all()
+
+
+def test_each_formula_of_a_searched_name_has_a_line_of_its_own():
+    sweep = [{"d": [1, 4, 16], "n": 1, "sigma": formula} for formula in ("t", "t / sqrt(d)")]
+    spec = {"problem": "normal_means", "truth": "zero", "estimators": "sample_mean", "theory": []}
+    rates = sim.run(
+        spec | {"sweep": sweep, "solve": {"for": "t", "risk": 1, "within": 0.05}, "rate": "1"}
+    ).rates
+    assert [note.split("; ")[0] for note in rates["note"]] == ["along sigma = t", "along sigma = t / sqrt(d)"]
+    assert ((rates["exponent"] - [-0.5, 0]).abs() < rates["ci_high"] - rates["ci_low"]).all()
