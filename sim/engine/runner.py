@@ -16,6 +16,7 @@ from sim.tally import EMPTY, Failure, Tally
 from sim.work import Job, Request, has_plugins
 
 _COMMIT_SECONDS = 0.5
+_OVERRUN = 1.5  # times the work requested so far
 _MOST_QUEUED = 2000  # pieces; further jobs wait, so that memory does not grow with the grid
 
 
@@ -25,7 +26,9 @@ class _Active:
     requests: list[Request] = field(default_factory=list)
     keys: list[list[bytes]] = field(default_factory=list)
     missing: int = 0  # replicates, summed over its pieces
-    credited: float = 0.0
+    # Work is counted in numbers drawn, since a search's probes differ in width.
+    expected: float = 0.0
+    requested: float = 0.0
 
 
 class Runner:
@@ -56,7 +59,8 @@ class Runner:
         try:
             while waiting or self._backlog or self._running or self._suspects:
                 for _ in range(min(len(waiting), 200, _MOST_QUEUED - len(self._backlog))):
-                    self._advance(_Active(waiting.popleft()))
+                    job = waiting.popleft()
+                    self._advance(_Active(job, expected=job.replicates * job.width))
                 self._dispatch()
                 finished, _ = wait(self._running, _COMMIT_SECONDS / 2, FIRST_COMPLETED)
                 for future in finished:
@@ -81,7 +85,7 @@ class Runner:
                     active.job.steps.send(answers) if active.requests else next(active.job.steps)
                 )
             except StopIteration:
-                self._total -= (active.job.replicates - active.credited) * active.job.width
+                self._total -= active.expected - active.requested
                 return
             active.keys = [_keys(request) for request in active.requests]
             for number, request in enumerate(active.requests):
@@ -91,6 +95,14 @@ class Runner:
                     )
                     self._backlog.add(Item(piece, (active, number), tuple(places)))
                     active.missing += stop - start
+                    active.requested += (stop - start) * request.cell.width
+            self._expect(active)
+
+    def _expect(self, active: _Active) -> None:
+        """A job that has outgrown its guess is taken to have some way still to go."""
+        if active.requested > active.job.replicates * active.job.width * (1 + 1e-9):
+            self._total += _OVERRUN * active.requested - active.expected
+            active.expected = _OVERRUN * active.requested
 
     def _gaps(self, request: Request, keys: list[bytes]) -> dict[tuple[int, int], list[int]]:
         schedule = Schedule.of(request.cell)
@@ -161,9 +173,7 @@ class Runner:
         self._backlog.learn(item.piece, done.seconds)
         replicates = item.piece.stop - item.piece.start
         self.simulated += replicates
-        credit = min(replicates, 0.99 * active.job.replicates - active.credited)
-        active.credited += credit
-        self._done += credit * active.job.width
+        self._done += replicates * request.cell.width
         active.missing -= replicates
         self._advance(active)
 

@@ -36,7 +36,7 @@ class Progress:
             history.append((now, done))
         while len(history) > 1 and history[1][0] < (self._began + now) / 2:
             history.popleft()
-        share = min(done / total, 1.0)
+        share = min(done / total, 0.99)  # only the end of the run shows that nothing more is needed
         left = "estimating the time left"
         if history and now - history[0][0] > 0.5 and done > history[0][1]:
             left = f"about {duration((now - history[0][0]) * (total - done) / (done - history[0][1]))} left"
