@@ -7,6 +7,7 @@ from sim.engine.identity import library_versions
 from sim.results import FORMAT, CurveEntry, Manifest
 from sim.spec import audit
 from sim.spec.catalogue import Chosen
+from sim.spec.names import canonical
 from sim.study.plan import Plan
 from sim.version import __version__
 
@@ -86,7 +87,9 @@ def _resolved(plan: Plan) -> dict[str, Any]:
     """The spec with its defaults filled in. `truth` is left unset, since naming truths drops the priors."""
     study = plan.study
     spec = study.document.spec
-    written = {key.lower(): value for key, value in study.document.written.items()}
+    written = {
+        canonical(key, spec.written_keys()) or key: value for key, value in study.document.written.items()
+    }
 
     def spelled_out(choices: list[Chosen]) -> list[Any]:
         return [
