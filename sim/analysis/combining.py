@@ -1,7 +1,8 @@
 """The sum and the largest of several estimates."""
 
 import math
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from sim.analysis.atoms import Discrete
@@ -9,16 +10,26 @@ from sim.analysis.estimate import Estimate
 from sim.analysis.levels import ALPHA, Z, join_notes, no_limits, normal_point, untrusted
 
 
-def total(estimates: Iterable[Estimate]) -> Estimate:
-    """The sum of independent estimates. The arms of their intervals add in quadrature, side by side."""
+def total(estimates: Iterable[Estimate], streams: Sequence[Hashable] = ()) -> Estimate:
+    """The sum of estimates. The arms of their intervals add in quadrature, side by side.
+
+    Those with equal `streams` share their random numbers and may be correlated, so their arms add in full.
+    """
     parts = list(estimates)
     if len(parts) == 1:
         return parts[0]
+
+    def added(arms: Iterable[float]) -> float:
+        shared: dict[Hashable, float] = defaultdict(float)
+        for stream, arm in zip(streams or range(len(parts)), arms, strict=True):
+            shared[stream] += arm
+        return math.hypot(*shared.values())
+
     value = sum(part.value for part in parts)
     low = high = value
     if math.isfinite(value):
-        low -= math.hypot(*(part.value - part.low for part in parts))
-        high += math.hypot(*(part.high - part.value for part in parts))
+        low -= added(part.value - part.low for part in parts)
+        high += added(part.high - part.value for part in parts)
 
     def limits(alpha: float) -> tuple[float, float] | None:
         found = [pair for part in parts if (pair := part.limits(alpha / len(parts)))]
@@ -29,7 +40,7 @@ def total(estimates: Iterable[Estimate]) -> Estimate:
     kind = Discrete if any(isinstance(part, Discrete) for part in parts) else Estimate
     return kind(
         value=value,
-        se=math.hypot(*(part.se for part in parts)),
+        se=added(part.se for part in parts),
         low=low,
         high=high,
         replicates=sum(part.replicates for part in parts),

@@ -153,15 +153,20 @@ def _compare(study: Study, measured: list[tuple[Site, Measurement, Tally]], fini
                 one.versus.append((other.estimator.label, comparison))
 
 
+def summed(rows: Sequence[Row], estimates: Sequence[Estimate]) -> Estimate:
+    """Seeds go by name, so two truths whose functions have the same name share their random numbers."""
+    return combining.total(estimates, [row.cell.key for row in rows])
+
+
 def add_sums(study: Study, site: Site) -> None:
     """Under `combine: sum`, the risks at the study's own truths add up to one more row."""
     labels = [truth.label for truth in study.truths if truth in site.every_truth]
     for group in site.by_estimator().values():
         if labels and SUM not in group and group.keys() >= set(labels):
             parts = [group[label] for label in labels]
-            total = combining.total([part.estimate for part in parts if part.estimate])
             remark = join_notes(*(part.remark for part in parts))
             rows = tuple(part.rows[0] for part in parts)
+            total = summed(rows, [part.estimate for part in parts if part.estimate])
             site.measurements.append(
                 replace(parts[0], rows=rows, truth=SUM, estimate=total, remark=remark, versus=[])
             )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from math import nan
 from typing import TypeVar
 
-from sim.analysis import combining, intervals
+from sim.analysis import intervals
 from sim.analysis.crossing import Crossing, find_crossing
 from sim.analysis.estimate import Estimate
 from sim.analysis.extremum import find_extremum
@@ -20,7 +20,7 @@ from sim.spec.choices import formula_of, names_read
 from sim.spec.parts import listed
 from sim.spec.rows import FINAL, Row
 from sim.study import measuring
-from sim.study.measuring import Steps, estimate_of, request
+from sim.study.measuring import Steps, estimate_of, request, summed
 from sim.study.plan import Plan
 from sim.study.sites import Entry, Measurement, Site
 from sim.tally import Tally
@@ -97,13 +97,11 @@ def _driven(
             answers = (yield requests) if requests else []
             tallies = (tally for (tally,) in answers)
             estimates = [[estimate_of(plan.study, row, next(tallies)) for row in own] for own in rows]
-            probes = search.send([_combined(own) for own in estimates])
+            probes = search.send(
+                [summed(*own) if own[0] else None for own in zip(rows, estimates, strict=True)]
+            )
     except StopIteration as end:
         return end.value
-
-
-def _combined(estimates: list[Estimate]) -> Estimate | None:
-    return combining.total(estimates) if len(estimates) > 1 else next(iter(estimates), None)
 
 
 def _nothing_found(note: str, failed: int, replicates: int = 0) -> Estimate:
