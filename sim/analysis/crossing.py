@@ -192,8 +192,7 @@ def _never_crossed(trail: Trail, reason: str) -> Crossing:
         and trend < 0
         and trail.side(first) == BELOW
     ):
-        note = "the smallest value already meets the target"
-        return Crossing(first, 0.0, first, first, trail.ledger.spent, True, note=note)
+        return _found(trail, first, 0.0, first, first, 0.0, ["the smallest value already meets the target"])
     risks = [trail[x].value for x in points]
     seen = f"from {first:.6g} to {points[-1]:.6g} the risk lies between {min(risks):.3g} and {max(risks):.3g}"
     return _nothing(trail, f"{reason}: {seen}, and the target is {trail.target:.6g}")

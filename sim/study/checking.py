@@ -73,7 +73,8 @@ def widen_infinite_risks(site: Site) -> None:
     for entry in site.entries:
         if entry.curve.kind == "exact" and entry.value.value == math.inf:
             for each in site.measurements:
-                if each.estimate and _is_about(entry, each) and entry.truth in ("", each.truth):
+                truths = ("", each.truth, *(row.truth.label for row in each.rows))  # a sum has its parts'
+                if each.estimate and _is_about(entry, each) and entry.truth in truths:
                     note = each.estimate.note or f"the true risk is infinite ({entry.curve.name})"
                     each.estimate = replace(each.estimate, high=math.inf, trusted=False, note=note)
 
@@ -82,15 +83,20 @@ def _is_about(entry: Entry, each: Measurement) -> bool:
     return entry.loss == each.loss.label and entry.estimator in ("", each.estimator.label)
 
 
+def informed_estimators(study: Study) -> set[str]:
+    """Those that read something of the truth, and so may beat a minimax bound."""
+    secrets = audit.hidden(study, ())
+    return {
+        estimator.label
+        for estimator in study.estimators
+        if estimator.record.oracle or audit.peeked(study, estimator, secrets)
+    }
+
+
 class _Checker:
     def __init__(self, study: Study) -> None:
         self._study = study
-        secrets = audit.hidden(study, ())
-        self._informed = {
-            estimator.label
-            for estimator in study.estimators
-            if estimator.record.oracle or audit.peeked(study, estimator, secrets)
-        }
+        self._informed = informed_estimators(study)
         self._has_native_sum = study.combine == "sum" and (
             bool(study.catalogue.plugin) or study.document.spec.truth is None
         )

@@ -7,7 +7,9 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any
 
+from sim.results import SUM
 from sim.spec.parts import listed
+from sim.study.checking import informed_estimators
 from sim.study.plan import Plan
 from sim.study.sites import worst_of
 from sim.study.tables import Rows
@@ -114,20 +116,31 @@ def _exponent(row: Mapping[str, Any]) -> str:
 
 def _gaps(plan: Plan) -> Iterator[str]:
     """How far the best estimator's worst measured case lies above the best lower bound."""
+    study = plan.study
+    informed = informed_estimators(study)
     ratios: dict[str, dict[str, list[float]]] = {}
+    passed_over: set[str] = set()
     for site in plan.searches or plan.sites:
         best: dict[str, float] = {}
-        for (loss, _), group in site.by_estimator().items():
-            worst = worst_of(list(group.values()))
-            if worst.value > 0 and not worst.failed and all(each.falling for each in group.values()):
+        for (loss, estimator), group in site.by_estimator().items():
+            # The bounds are on the sum over the truths, or on their worst, whatever `combine` asks for.
+            parts = [each for truth, each in group.items() if (truth == SUM) == study.class_curves_add]
+            if not parts or not all(each.falling for each in parts):
+                continue
+            worst = worst_of(parts)
+            tuned = study.document.spec.tune and any(map(plan.is_searched, parts))
+            if estimator in informed or tuned or not worst.trusted:
+                passed_over.add(loss)
+            else:
                 best[loss] = min(worst.value, best.get(loss, math.inf))
         for (loss, risk), kind in product(best.items(), _FLOORS):
             floors = (e for e in site.entries if e.loss == loss and e.curve.kind == kind and not e.estimator)
-            if (floor := max((entry.value.value for entry in floors), default=0)) > 0:
+            if (floor := max((entry.value.value for entry in floors), default=0)) > 0 and risk > 0:
                 ratios.setdefault(loss, {}).setdefault(kind, []).append(risk / floor)
     for loss, by_kind in ratios.items():
         medians = {kind: statistics.median_low(found) for kind, found in by_kind.items()}
         gaps = " and ".join(f"{ratio:.3g} times {_FLOORS[kind]}" for kind, ratio in medians.items())
         where = " at the median point" * (len(plan.searches or plan.sites) > 1)
         caution = "; below 1, the truths measured are not the hardest" * (min(medians.values()) < 0.9)
-        yield f"Gap, {loss}: the best estimator is {gaps}{where}{caution}"
+        scope = " (oracles and untrusted values aside)" * (loss in passed_over)
+        yield f"Gap, {loss}: the best estimator{scope} is {gaps}{where}{caution}"
