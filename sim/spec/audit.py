@@ -1,12 +1,18 @@
 """Faults that show only when the parts of a spec are read together."""
 
+import inspect
 from collections.abc import Collection
+
+import numpy as np
 
 from sim.errors import UsageError, unknown
 from sim.formula import Formula
 from sim.plot_spec import Plot
+from sim.results import COLUMNS
 from sim.spec.catalogue import SIZES, Chosen, blamed, named
 from sim.spec.choices import formula_of, labels_of, names_read, option_names
+from sim.spec.entries import reserved_as
+from sim.spec.parts import spelled
 from sim.spec.statements import curves_named
 from sim.spec.study import Study
 
@@ -17,7 +23,9 @@ _ROLES = ("truth", "estimator", "loss")
 def audit(study: Study) -> None:
     _refuse_conflicts(study)
     _refuse_formulas_of_options(study)
+    _refuse_names_of_columns(study)
     _refuse_peeking(study)
+    _refuse_overruled_defaults(study)
     _refuse_idle_searches(study)
     _refuse_unread_entries(study)
 
@@ -60,6 +68,44 @@ def _refuse_formulas_of_options(study: Study) -> None:
                     (*truth.where, name),
                     f"this truth sets '{name}', but {readers[0]} is worked out from the sweep's '{name}'. "
                     "Vary it in the sweep, or give the truth both values.",
+                )
+
+
+def _refuse_names_of_columns(study: Study) -> None:
+    """A table would lose one of two columns that share a name. Only rates.csv has a built-in's name."""
+    error, key = study.document.error, study.document.spec.search_key
+    for name in study.searched:
+        if name not in study.problem.parameters and (role := reserved_as(name)):
+            raise error((key,), f"'{name}' cannot be searched over, because it is {role}: rename it")
+    for name in sorted(study.swept.intersection(COLUMNS["rates"])) if study.claims else ():
+        raise error(
+            ("rate",),
+            f"rates.csv has its own column '{name}'. Vary another name, such as s, "
+            f"and give the truth the option `{name}: s`.",
+        )
+
+
+def _refuse_overruled_defaults(study: Study) -> None:
+    """In `def smooth(x, beta=0.5)`, the default of a built-in's `beta` would win without a word."""
+    choices = (*study.truths, *study.estimators, *study.losses)
+    functions = [(choice.part, choice.options.keys(), choice.where) for choice in choices]
+    functions += [(curve.part, {}.keys(), curve.where) for curve in study.curves]
+    if study.setup:
+        functions.append((study.setup.part, {}.keys(), ("setup",)))
+    for part, options, where in functions:
+        if not (part and part.code):
+            continue
+        for name in sorted((study.constants.keys() & part.reads) - part.required - study.swept - options):
+            own, theirs = (
+                inspect.signature(part.code.function).parameters[name].default,
+                study.constants[name],
+            )
+            if own is not None and not np.array_equal(own, theirs):
+                raise study.document.error(
+                    where,
+                    f"{part.name} has the default {name}={own!r}, but {study.catalogue.name} has a parameter "
+                    f"'{name}', which is {spelled(theirs)}. Set the value that you mean in the spec, "
+                    "or rename the argument.",
                 )
 
 

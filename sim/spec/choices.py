@@ -86,6 +86,13 @@ def with_checked_options(
             if name in options:
                 raise UsageError(f"'{name}' is given twice")
             options[name] = _option(name, value, catalogue.problem.parameters.get(name), entries)
+    for (name, value), written in zip(options.items(), choice.options, strict=True):
+        for other in sorted(value.names & (options.keys() - {name})) if isinstance(value, Formula) else ():
+            raise catalogue.document.error(
+                (*choice.where, written),
+                f"the formula for {name} would read the sweep's '{other}', and not the option beside it. "
+                f"Write out the value that you mean, or set '{other}' in the sweep alone.",
+            )
     return replace(choice, options=options)
 
 

@@ -83,7 +83,7 @@ class Entries:
             fault = f"duplicate entry: '{key}' and '{self.written[twin]}' are the same name"
         elif not name.isidentifier():
             fault = f"'{key}' cannot name a sweep entry: use letters, digits and underscores"
-        elif role := _RESERVED.get(name) or _RESERVED.get(canonical(name, CONSTANTS) or ""):
+        elif name not in self.parameters and (role := reserved_as(name)):
             fault = f"'{key}' cannot name a sweep entry, because it is {role}"
         else:
             self.written[name] = key
@@ -153,6 +153,11 @@ class Entries:
         if entry in self.plugin_names and entry not in self.parameters:
             hint += f" If it is a word, write \"'{read}'\"."
         raise UsageError(unknown("name", read, self.readable - {entry}) + hint)
+
+
+def reserved_as(name: str) -> str | None:
+    """What a name is kept for, if anything."""
+    return _RESERVED.get(name) or _RESERVED.get(canonical(name, CONSTANTS) or "")
 
 
 def _usual(key: str, valid: Collection[str], beside: Collection[str]) -> str:

@@ -82,8 +82,7 @@ class Rows:
         """Why the estimator does not apply here, or with no estimator the truth."""
         choice = estimator or truth
         requires = part_of(choice.label, choice.record.requires)
-        seen = truth if not estimator or option_names(estimator) else None
-        reason = requires and requires(self.scope(point, seen, estimator, reader=requires))
+        reason = requires and requires(self.scope(point, truth, estimator, reader=requires))
         return LeftOut(choice, reason) if reason else None
 
     def admit(self, point: Point, truth: Chosen | None) -> None:

@@ -1,7 +1,7 @@
 """What a study tests: the theory curves that it draws, and the rates that it claims."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -39,6 +39,7 @@ class StudyCurve:
     when: Formula | None = None
     where: Where = ()  # empty for a built-in curve
     shown: bool = True
+    at_odds: Collection[tuple[str, str]] = ()  # truths and estimators, as labels, that it does not cover
 
     @cached_property
     def reader(self) -> Part:
@@ -47,6 +48,8 @@ class StudyCurve:
 
     def is_about(self, truth: Chosen | None, estimator: Chosen | None) -> bool:
         if estimator.label not in self.estimators if estimator else self.estimators:
+            return False
+        if truth and estimator and (truth.label, estimator.label) in self.at_odds:
             return False
         if truth is None or self.truths in ((), EVERY_TRUTH):
             return (truth is None) == (not self.truths)
@@ -69,7 +72,7 @@ class Claim:
 
 def curves_of(study: "Study") -> list[StudyCurve]:
     listing = study.document.spec.theory
-    curves = [bound for curve in study.problem.curves if (bound := _builtin(study, curve))]
+    curves = [bound for curve in study.problem.curves for bound in _builtin(study, curve)]
     wanted: set[str] = set()
     own: list[StudyCurve] = []
     for index, entry in enumerate(listing or ()):
@@ -100,19 +103,62 @@ def curves_named(name: str, valid: set[str]) -> set[str]:
     return matches
 
 
-def _builtin(study: "Study", curve: Curve) -> StudyCurve | None:
-    # An estimator told another sigma, say, is not the estimator that the curve is about.
-    estimators = tuple(
-        estimator.label
-        for estimator in study.estimators
-        if estimator.use in curve.estimators and not estimator.options.keys() & study.shared
-    )
-    losses = tuple(loss.label for loss in study.losses if loss.use in curve.losses)
-    if not losses or (curve.estimators and not estimators):
-        return None
-    statement = inspect.getdoc(getattr(curve.evaluate, "func", curve.evaluate)) or ""
+def _builtin(study: "Study", curve: Curve) -> Iterator[StudyCurve]:
     part = Part.of(curve.name, curve.evaluate)
-    return StudyCurve(curve.name, curve.kind, curve.label, statement, part, losses, estimators, curve.truths)
+    statement = inspect.getdoc(getattr(curve.evaluate, "func", curve.evaluate)) or ""
+
+    def fits(choice: Chosen) -> bool:
+        # What changes with the truth has no one value for a curve about the whole class.
+        return bool(curve.truths) or not _from_truths(study, choice) & set(part.reads)
+
+    # An estimator told another sigma, say, is not the estimator that the curve is about.
+    estimators = [
+        each
+        for each in study.estimators
+        if each.use in curve.estimators and not each.options.keys() & study.shared and fits(each)
+    ]
+    losses: dict[tuple[tuple[str, ...], frozenset[tuple[str, str]]], list[str]] = {}
+    for loss in study.losses:
+        if loss.use in curve.losses and fits(loss):
+            covered = [each for each in estimators if _agree(each, loss) and _agree(loss, each)]
+            at_odds = frozenset(
+                (truth.label, each.label)
+                for truth in study.truths
+                for each in covered
+                if truth.use and not (_agree(each, truth) and _agree(truth, each, study.document.spec.known))
+            )
+            if covered or not curve.estimators:
+                losses.setdefault((tuple(each.label for each in covered), at_odds), []).append(loss.label)
+    for (labels, at_odds), alike in losses.items():
+        yield StudyCurve(
+            curve.name,
+            curve.kind,
+            curve.label,
+            statement,
+            part,
+            tuple(alike),
+            labels,
+            curve.truths,
+            at_odds=at_odds,
+        )
+
+
+def _agree(one: Chosen, other: Chosen, passed_on: Collection[str] = ()) -> bool:
+    """Whether `other` has the same value for each option of `one` that it reads. A curve reads just one."""
+    reads = other.part.reads if other.part else ()
+    return all(
+        other.options[name] == value
+        if name in other.options
+        else any(canonical(written, [name]) for written in passed_on)
+        for name, value in one.options.items()
+        if name in reads
+    )
+
+
+def _from_truths(study: "Study", choice: Chosen) -> set[str]:
+    """The options whose formulas read what a truth sets."""
+    formulas = ((name, value) for name, value in choice.options.items() if isinstance(value, Formula))
+    return {name for name, formula in formulas if formula.names & study.of_truths}
 
 
 def _users(study: "Study", entry: Any, where: Where) -> StudyCurve:
@@ -134,7 +180,11 @@ def _users(study: "Study", entry: Any, where: Where) -> StudyCurve:
         statement = formula.text
         part = Part(entry.name, lambda **values: formula(values), tuple(sorted(formula.names)), formula.names)
     when = formula_of(entry.when, names) if entry.when else None
-    if not truths and of_truths & {*part.reads, *(when.names if when else ())}:
+    subjects = [e for e in study.estimators if e.label in estimators] + [
+        e for e in study.losses if e.label in losses
+    ]
+    varying = of_truths.union(*(_from_truths(study, each) for each in subjects))
+    if not truths and varying & {*part.reads, *(when.names if when else ())}:
         if entry.kind in ("lower", "minimax") and len(study.truths) > 1:
             raise UsageError(
                 f"'{entry.name}' reads an argument of the truths, so it is not about their worst case. "

@@ -54,7 +54,10 @@ class Study:
         self.combine = spec.combine or defaults.combine
         # Whether a curve that names no truth is about the sum over the truths, as in a test of hypotheses.
         self.class_curves_add = (self.combine if catalogue.plugin else defaults.combine) == "sum"
-        self.sampling = spec.sampling or defaults.sampling
+        # A tilt aims at the built-in event, and may never draw the samples where a user's function errs.
+        own = any(not choice.use for choice in (*(estimators or ()), *(losses or ())))
+        tilts_blindly = own and defaults.sampling == "importance"
+        self.sampling = spec.sampling or ("summary" if tilts_blindly else defaults.sampling)
         self.priors = defaults.priors and truths is None and not self.searched
         usual = SEARCH_BUDGET if spec.solve else PRECISION_CAP if spec.precision else defaults.replicates
         self.replicates: int = spec.replicates or usual

@@ -4,8 +4,9 @@ The observations are independent draws of a named `law`, or of `values` with pro
 `values` of the states of a stationary reversible Markov chain. States count from 0. For a lower tail, negate
 the values. The summary is the sample mean, and raw data have shape (n,). An estimate is one number.
 
-By default the draws are tilted towards x and weighted back. A probability below 1e-100 is flagged and has
-no trusted interval; below 1e-308 its measurement underflows to 0. Curves below 1e-280 are absent.
+By default the draws are tilted towards x and weighted back, unless an estimator or a loss is your own. A
+probability below 1e-100 is flagged and has no trusted interval; below 1e-308 its measurement underflows to 0.
+Curves below 1e-280 are absent.
 
 With `p0`, the study is of the best test of p0 against p at level `alpha` (the Chernoff-Stein lemma): the data
 come from p, the values are log(p0/p), and x is the test's critical value.
