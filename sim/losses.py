@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim import kernels
-from sim.errors import ShapeError
+from sim.errors import ResultError, ShapeError
 from sim.model import Loss
 
 
@@ -42,10 +42,29 @@ def absolute_error(estimate: ArrayLike, target: ArrayLike) -> np.ndarray:
 def zero_one(estimate: ArrayLike, target: ArrayLike) -> np.ndarray:
     """1 if any entry differs from the target's, else 0. A NaN estimate counts as a failure."""
     estimate, target = matched(estimate, target)
+    kinds = {estimate.dtype.kind, target.dtype.kind}
+    if kinds & set("US") and kinds & set("biuf"):
+        raise ResultError("one of the estimate and the target is text and the other a number")
+    if target.dtype == bool:
+        require_labels(estimate, 2, "the target is true or false, so an estimate must be too, or 1 or 0")
     losses = _any_in_row(estimate != target).astype(float)
     if estimate.dtype.kind == "f":
         losses[_any_in_row(np.isnan(estimate))] = np.nan
     return losses
+
+
+def require_labels(estimate: ArrayLike, count: int, message: str) -> None:
+    """Refuse all but 0, ..., count - 1 and NaN: a sign, a chance or a score would just count as wrong."""
+    values = np.asarray(estimate)
+    kind = values.dtype.kind
+    if kind == "b" or not values.size:
+        return
+    if kind in "iu":
+        valid = values.max() < count and (kind == "u" or values.min() >= 0)
+    else:
+        valid = kind == "f" and not ((values < 0) | (values >= count) | (np.floor(values) < values)).any()
+    if not valid:
+        raise ResultError(message)
 
 
 def _any_in_row(flags: np.ndarray) -> Any:

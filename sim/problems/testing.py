@@ -9,7 +9,6 @@ import numpy as np
 import scipy
 
 from sim import bounds, losses
-from sim.errors import ResultError
 from sim.model import Curve, Defaults, Loss, Parameter, Use, Value
 
 NULL, ALTERNATIVE = "null_hypothesis", "alternative"
@@ -23,9 +22,9 @@ Errors = Callable[[Any], tuple[Any, Any]]
 
 def wrong_decision(estimate: np.ndarray, target: np.ndarray) -> np.ndarray:
     """1 if the test is wrong, else 0. A test returns true or 1 to reject the null, else false or 0."""
-    estimate = np.asarray(estimate)
-    if estimate.dtype != bool and ((estimate != 0) & (estimate != 1) & (estimate == estimate)).any():
-        raise ResultError("a test must return true or 1 to reject, else false or 0, and not a p-value")
+    losses.require_labels(
+        estimate, 2, "a test must return true or 1 to reject, else false or 0, and not a p-value"
+    )
     return losses.zero_one(estimate, np.asarray(target, bool))  # comparing booleans needs no cast
 
 

@@ -13,6 +13,8 @@ from sim.model import Defaults, Loss, Parameter, Problem, Truth, Use
 from sim.problems.channel_coding import codes
 from sim.problems.channel_coding.curves import CURVES
 
+_BITS = "a decoder must return bits, 0 or 1, and not signs or soft values"
+
 
 def random() -> float:
     """Uniformly random messages. The truth is the chance that a message bit is 1."""
@@ -26,11 +28,13 @@ def zeros() -> float:
 
 def block_error(estimate: np.ndarray, target: np.ndarray) -> np.ndarray:
     """1 if any bit of the replicate's message is wrong, else 0."""
+    losses.require_labels(estimate, 2, _BITS)
     return losses.zero_one(estimate, target)
 
 
 def bit_error(estimate: np.ndarray, target: np.ndarray) -> np.ndarray:
     """The share of the message's bits that are wrong."""
+    losses.require_labels(estimate, 2, _BITS)
     estimate, target = losses.matched(estimate, target)
     bits = target.shape[1]
     return (estimate != target).view(np.uint8).sum(axis=1, dtype=np.min_scalar_type(bits)) / bits

@@ -3,12 +3,26 @@
 import numpy as np
 
 from sim import kernels, losses
+from sim.errors import ResultError
 from sim.model import Loss
+
+
+def _not_counts(estimate: np.ndarray) -> np.ndarray:
+    """An estimate need not be a law, but integers that add up to more than 1 are a slip."""
+    estimate = np.asarray(estimate)
+    if estimate.dtype.kind in "iu" and (estimate.sum(axis=-1) > 1).any():
+        raise ResultError("an estimate holds probabilities, and not counts")
+    return estimate
+
+
+def squared_error(estimate: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The sum of the squared errors of all entries."""
+    return losses.squared_error(_not_counts(estimate), target)
 
 
 def tv(estimate: np.ndarray, target: np.ndarray) -> np.ndarray:
     """Total variation: half the L1 distance."""
-    distances = losses.absolute_error(estimate, target)
+    distances = losses.absolute_error(_not_counts(estimate), target)
     distances *= 0.5
     return distances
 
@@ -27,7 +41,7 @@ def kl(estimate: np.ndarray, target: np.ndarray) -> np.ndarray:
     """
     from sim.problems.distribution_learning import loops
 
-    return loops.kl(*map(kernels.arrays.frozen, losses.matched(estimate, target)))
+    return loops.kl(*map(kernels.arrays.frozen, losses.matched(_not_counts(estimate), target)))
 
 
 def hellinger(estimate: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -36,7 +50,7 @@ def hellinger(estimate: np.ndarray, target: np.ndarray) -> np.ndarray:
     An estimate with a negative entry counts as a failure.
     """
     with np.errstate(invalid="ignore"):
-        return losses.squared_error(np.sqrt(estimate), np.sqrt(target)) / 2
+        return losses.squared_error(np.sqrt(_not_counts(estimate)), np.sqrt(target)) / 2
 
 
 LOSSES = {
@@ -48,7 +62,7 @@ LOSSES = {
         maximum=1.0,
         jagged=True,
     ),
-    "squared_error": Loss(losses.squared_error, r"$\mathbb{E}\,\|\hat p - p\|^2$", maximum=2.0),
+    "squared_error": Loss(squared_error, r"$\mathbb{E}\,\|\hat p - p\|^2$", maximum=2.0),
     "kl": Loss(kl, r"$\mathbb{E}\,\mathrm{KL}(p \,\|\, \hat p)$"),
     "hellinger": Loss(hellinger, r"$\mathbb{E}\,H^2(\hat p, p)$", maximum=1.0),
 }

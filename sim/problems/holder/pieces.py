@@ -111,6 +111,12 @@ def energy(functions: np.ndarray) -> np.ndarray:
     return np.square(functions).reshape(len(functions), -1) @ term_energies(*functions.shape[1:])
 
 
+def _is_a_table(estimate: np.ndarray) -> bool:
+    """Whether it is two rows or columns of which the first is the grid, as in (x, values)."""
+    firsts = (table[0] for table in (estimate, estimate.T) if len(table) == 2 and table.shape[1] > 4)
+    return any(x[0] == 0 and np.array_equal(x, np.linspace(0, 1, len(x))) for x in firsts)
+
+
 def as_pieces(estimate: ArrayLike) -> np.ndarray:
     estimate = np.asarray(estimate)
     if estimate.dtype.kind in "iuf" and estimate.size:
@@ -119,6 +125,8 @@ def as_pieces(estimate: ArrayLike) -> np.ndarray:
             left, right = estimate[:, :-1], estimate[:, 1:]
             return np.stack([right + left, right - left], axis=2) / 2
         if estimate.ndim == 3 and estimate.shape[2] <= MOST_TERMS:
+            if _is_a_table(estimate[0]):
+                raise ShapeError("return a function's values alone, in one dimension, without their points")
             return estimate
     raise ShapeError(
         "an estimate must be a function's values at np.linspace(0, 1, m), for some m >= 2, or its Legendre "

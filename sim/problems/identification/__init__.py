@@ -9,6 +9,8 @@ The target is j, from 0 to M - 1, and an estimator returns one such index. The M
 `sim.problems.identification.hypotheses(model, M, K, signal).targets`.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from sim import kernels, losses
@@ -56,6 +58,12 @@ def learner(data: np.ndarray, model: str, M: int, K: int, signal: float, n: int)
     return hypotheses(model, M, K, signal).nearest_to_learner(data, n)
 
 
+def zero_one(estimate: np.ndarray, target: np.ndarray, M: int) -> np.ndarray:
+    """1 if the hypothesis named is not the true one, else 0."""
+    losses.require_labels(estimate, M, f"an estimate must be a hypothesis's index, from 0 to {M - 1}")
+    return losses.zero_one(estimate, target)
+
+
 def _summary_width(model: str, M: int, K: int) -> int:
     return M if model == "sparse" else max(M, K)
 
@@ -101,7 +109,7 @@ PROBLEM = Problem(
         "n": gaussian.PARAMETERS["n"],
     },
     defaults=lambda swept: Defaults((Use("uniform"),), (Use("learner"), Use("optimal")), ("zero_one",)),
-    losses={"zero_one": losses.USUAL["zero_one"]},
+    losses={"zero_one": replace(losses.USUAL["zero_one"], loss=zero_one)},
     truths={"uniform": Truth(uniform)},
     samplers=(
         Sampler(draw_summary, _summary_width),

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim.errors import UsageError
+from sim.errors import ResultError, UsageError
 from sim.losses import matched
 from sim.model import Draw, Estimator, Loss, Sampler
 from sim.problems.grouped import grouped
@@ -43,7 +43,11 @@ def draw_tilted_mean(rng: np.random.Generator, size: int, theta: np.ndarray, eve
 
 @grouped(event=event_of)
 def draw_tilted_observations(rng: np.random.Generator, size: int, theta: np.ndarray, event: Event) -> Draw:
-    """All n observations, under the same tilt. It suits estimators that are close to the sample mean."""
+    """All n observations, under the same tilt.
+
+    It suits your own estimator or loss only if the risk comes from sample means near x. Any other share,
+    such as the lower tail of a two-sided event, is missed, and the interval does not show it.
+    """
     t = event.tilt()
     data = event.source.draw(rng, size, event.n, t)
     return Draw(data, theta, _log_weights(summarise(data), event, t))
@@ -106,6 +110,8 @@ def type_two_error(estimate: ArrayLike, target: ArrayLike, p0: Vector, event: Ev
 
 def _reaches(estimate: ArrayLike, target: ArrayLike, level: float) -> np.ndarray:
     estimates = matched(estimate, target)[0][:, 0]
+    if estimates.dtype == bool:
+        raise ResultError("an estimate is a number, which the loss compares with x, and not true or false")
     losses = (estimates >= level).astype(float)
     losses[np.isnan(estimates)] = np.nan
     return losses

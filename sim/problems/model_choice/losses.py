@@ -11,6 +11,8 @@ _CHOICE, _QUANTITY, _LOG_FACTOR = range(3)
 
 
 def _scored(estimate: ArrayLike, target: np.ndarray, part: int) -> tuple[np.ndarray, np.ndarray]:
+    if part != _CHOICE and np.asarray(estimate).dtype == bool:
+        raise ResultError("true or false is a choice of model, which this loss does not score")
     if np.shape(estimate)[1:] in ((), (1,)):
         target, part = target[:, part], 0
     ours, theirs = matched(estimate, target)

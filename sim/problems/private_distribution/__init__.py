@@ -10,10 +10,9 @@ The lower bounds hold for all α-private mechanisms in which nobody sees another
 
 import numpy as np
 
-from sim import losses
 from sim.model import Defaults, Loss, Parameter, Problem, Rate, Truth, Use
 from sim.problems.distribution_learning import truths
-from sim.problems.distribution_learning.losses import LOSSES, tv
+from sim.problems.distribution_learning.losses import LOSSES, squared_error, tv
 from sim.problems.private_distribution import lower_bounds, risks, sampling
 from sim.problems.private_distribution.estimators import ESTIMATORS
 
@@ -90,7 +89,7 @@ PROBLEM = Problem(
     defaults=_defaults,
     # An unbiased estimate can lie far outside the simplex, so neither loss has a maximum.
     losses={
-        "squared_error": Loss(losses.squared_error, LOSSES["squared_error"].label),
+        "squared_error": Loss(squared_error, LOSSES["squared_error"].label),
         "tv": Loss(tv, LOSSES["tv"].label),
     },
     truths={**truths.TRUTHS, "sparse_dirichlet": Truth(sparse_dirichlet)},

@@ -11,7 +11,7 @@ Below, N_i is the count of symbol i, and d = K - 1 is the dimension of the simpl
 import numpy as np
 
 from sim import kernels, losses
-from sim.errors import ShapeError
+from sim.errors import ResultError, ShapeError
 from sim.model import Defaults, Draw, Loss, Parameter, Problem, Rate, Sampler, Truth, Use
 from sim.problems import distribution_learning as learning
 from sim.problems.distribution_learning import few_draws, truths
@@ -56,6 +56,8 @@ def redundancy(estimate: np.ndarray, target: np.ndarray) -> np.ndarray:
     if np.ndim(estimate) == 1 or np.shape(estimate)[1:] == (1,):
         target = target[:, :1]
     estimate, target = losses.matched(estimate, target)
+    if (estimate[:, 0] < -1e-9).any():
+        raise ResultError("a code length cannot be negative: return -log Q(sample), and not log Q(sample)")
     return estimate[:, 0] - target[:, 0]
 
 
