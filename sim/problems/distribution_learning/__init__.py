@@ -46,6 +46,13 @@ def _defaults(swept: frozenset[str]) -> Defaults:
     )
 
 
+def _impossible(K: int, n: int, exponent: float, p: tuple[float, ...] | None = None) -> str | None:
+    # A float holds a probability near 1 to 1e-16, which must stay far below its estimate's error.
+    if n > 1e9 and (exponent > 40 or 0 < sum(sorted(p or ())[:-1]) < 1e-12):
+        return "the law is within 1e-12 of a point mass, so beyond n = 1e9 rounding would spoil the loss"
+    return truths.wrong_length(K, p)
+
+
 def few_draws(K: int, n: int) -> str | None:
     return "the rate is judged for n >= 10K" if n < 10 * K else None
 
@@ -60,7 +67,9 @@ PROBLEM = Problem(
         **truths.PARAMETERS,
         "n": Parameter("the number of observations", "n", "whole", at_least=1, at_most=1e15),
         "eps": Parameter("the accuracy that tv_exceeds asks for", r"\varepsilon", above=0, at_most=1),
-        "beta": Parameter("what add_constant adds to each count", r"\beta", default=1.0, above=0),
+        "beta": Parameter(
+            "what add_constant adds to each count", r"\beta", default=1.0, above=0, at_most=1e50
+        ),
     },
     defaults=_defaults,
     losses=LOSSES,
@@ -80,6 +89,6 @@ PROBLEM = Problem(
         Rate("(K - 1) / n", "kl", ("add_constant",), requires=_few_draws_or_heavy_smoothing),
         Rate("(K - 1) / n", "hellinger", ("empirical",), requires=few_draws),
     ),
-    requires=truths.wrong_length,
+    requires=_impossible,
     admits=truths.not_a_law,
 )

@@ -12,6 +12,21 @@ _BLOCK = 32768  # symbols whose temporary arrays fit in the cache
 
 def empirical_tv(theta: np.ndarray, n: int) -> float:
     """E TV = sum_i (m/n) (1 - p_i) Binom(m; n, p_i), with m = floor(n p_i) + 1 (de Moivre's identity)."""
+    return binomial_deviations(_folded(theta), n)
+
+
+def _folded(theta: np.ndarray) -> np.ndarray:
+    """The law, with a p near 1 replaced by 1 - p. That is the others' sum, which keeps the digits p lost."""
+    top = theta.argmax()
+    if theta[top] < 0.999:
+        return theta
+    folded = theta.astype(float)
+    folded[top] = np.delete(folded, top).sum()
+    return folded
+
+
+def binomial_deviations(theta: np.ndarray, n: int) -> float:
+    """Half the sum of E |N/n - p| over the chances p, where each N is binomial."""
     starts = _run_starts(theta)
     if 2 * starts.size < theta.size:
         return float(np.diff(starts, append=theta.size) @ _half_deviations(theta[starts], n))
@@ -78,8 +93,8 @@ def empirical_squared_error(theta: np.ndarray, n: int) -> float:
 
 def add_constant_squared_error(theta: np.ndarray, n: int, beta: float) -> float:
     """[n (1 - |p|²) + beta² sum (1 - K p_i)²] / (n + K beta)²: variance plus squared bias."""
-    bias = beta * (1 - theta.size * theta)
-    return float(n * (theta @ (1 - theta)) + bias @ bias) / (n + theta.size * beta) ** 2
+    bias, folded = beta * (1 - theta.size * theta), _folded(theta)
+    return float(n * (folded @ (1 - folded)) + bias @ bias) / (n + theta.size * beta) ** 2
 
 
 def empirical_squared_error_upper(K: int, n: int) -> float:

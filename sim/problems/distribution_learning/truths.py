@@ -9,7 +9,9 @@ from sim.problems.signs import random_signs
 PARAMETERS = {
     "K": Parameter("the number of symbols", "K", "whole", at_least=2),
     "exponent": Parameter("the power in zipf", "s", default=1.0, at_least=0, hidden=True),
-    "concentration": Parameter("each parameter of dirichlet", "b", default=1.0, above=0, hidden=True),
+    "concentration": Parameter(
+        "each parameter of dirichlet", "b", default=1.0, above=0, at_most=1e50, hidden=True
+    ),
     "a": Parameter(
         "how far codeword, hypercube and two_point move each probability, as a share of it",
         "a",

@@ -47,7 +47,11 @@ PROBLEM = Problem(
         "rho": Parameter("the correlation of a and b in model 1", r"\rho", default=0, above=-1, below=1),
         "chance": Parameter("the prior probability of model 1", r"\pi_1", default=0.5, above=0, below=1),
         "cost": Parameter(
-            "the cost of wrongly choosing model 1, where the opposite error costs 1", "c", default=1, above=0
+            "the cost of wrongly choosing model 1, where the opposite error costs 1",
+            "c",
+            default=1,
+            above=0,
+            at_most=1e50,
         ),
         "effect": Parameter("b, in the truth fixed_effect", "b", hidden=True),
     },

@@ -73,8 +73,12 @@ PROBLEM = Problem(
             at_least=0,
             hidden=True,
         ),
-        "threshold": Parameter("where soft_threshold or hodges cuts the sample mean", r"\lambda", at_least=0),
-        "factor": Parameter("what linear_shrinkage multiplies the sample mean by", "c", at_least=0),
+        "threshold": Parameter(
+            "where soft_threshold or hodges cuts the sample mean", r"\lambda", at_least=0, at_most=1e50
+        ),
+        "factor": Parameter(
+            "what linear_shrinkage multiplies the sample mean by", "c", at_least=0, at_most=1e18
+        ),
     },
     defaults=_defaults,
     losses={

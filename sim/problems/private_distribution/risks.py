@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sim.model import ANY_POINT, Absent, Curve
-from sim.problems.distribution_learning.risks import empirical_tv
+from sim.problems.distribution_learning.risks import binomial_deviations
 from sim.problems.private_distribution import channels
 from sim.problems.private_distribution.estimators import ESTIMATORS
 
@@ -28,7 +28,7 @@ def exact(
         if estimator != "unary_encoding":
             # With one symbol a report, the others' chances give 1 - held, which rounding would lose near 1.
             held = np.minimum(held, (theta.size - 1) * b + gap * (1 - theta))
-        return empirical_tv(held, n) / gap
+        return binomial_deviations(held, n) / gap
     return float(variance + theta @ (1 - theta)) / n
 
 

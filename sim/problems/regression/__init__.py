@@ -33,6 +33,8 @@ def _drowns_noise(name: str, signal: float, n: int, sigma: float) -> str | None:
 
 
 def _out_of_range(n: int, smoothness: float, L: float, sigma: float, count: int | None = None) -> str | None:
+    if reason := gaussian.out_of_scale("sigma", sigma):
+        return reason
     return _drowns_noise("L", L, n, sigma) or shapes.too_many_bumps(n, smoothness, L, sigma, count)
 
 

@@ -66,6 +66,8 @@ def _defaults(swept: frozenset[str]) -> Defaults:
 def _out_of_range(
     n: int, smoothness: float, Q: float, sigma: float, terms: int | None = None, frequency: int | None = None
 ) -> str | None:
+    if reason := gaussian.out_of_scale("sigma", sigma):
+        return reason
     if not 1e-6 <= n * Q / sigma**2 <= 1e18:
         return "n Q / sigma² must lie between 1e-6 and 1e18, or rounding would spoil the results"
     width = _width(n, smoothness, Q, sigma, terms)

@@ -244,6 +244,7 @@ def test_curves_are_absent_where_their_conditions_fail():
 def test_exact_tv_over_many_symbols_that_share_their_likeliest_counts(n, exponent):
     p = truths.zipf(70_000, exponent)
     each = np.where(p > 1e-200, p, 0)
+    each[0] = min(p[0], p[1:].sum())  # the deviation is the same at 1 - p, which may round to 0
     m = np.floor(n * each) + 1
     expected = (m / n * (1 - each) * stats.binom.pmf(m, n, each)).sum()
     assert risks.empirical_tv(p, n) == pytest.approx(expected, rel=1e-9, abs=0)

@@ -20,8 +20,8 @@ def test_points():
     assert truths.point_mass(3).tolist() == [1, 0, 0]
     np.testing.assert_allclose(truths.zipf(3, 1), [6 / 11, 3 / 11, 2 / 11])
     assert truths.given((0.25, 0, 0.75)).tolist() == [0.25, 0, 0.75]
-    assert "K = 3" in family.PROBLEM.requires(K=3, p=(0.5, 0.5))
-    assert family.PROBLEM.requires(K=2, p=(0.5, 0.5)) is None
+    assert "K = 3" in family.PROBLEM.requires(K=3, n=10, exponent=1, p=(0.5, 0.5))
+    assert family.PROBLEM.requires(K=2, n=10, exponent=1, p=(0.5, 0.5)) is None
 
 
 @pytest.mark.parametrize(
