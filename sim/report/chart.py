@@ -14,6 +14,7 @@ from sim.errors import UsageError
 from sim.formula import Formula
 from sim.plot_spec import Plot
 from sim.report import labels, rows
+from sim.report.formulas import Height, evaluate
 from sim.report.layout import Layout, arrange, free_axes, names_in
 from sim.report.selection import ROLES, Selection, select
 from sim.results import Manifest, Results
@@ -24,7 +25,7 @@ class Panel:
     """`points` and `curves` have the columns `@panel`, `@x` and `@y`, named so that no sweep entry can clash.
 
     Points also have `@low` and `@high`. Curves have `@side`, the sign of the direction in which a lower bound
-    rules values out. In a heat map, `@y` is the second entry and the colour is `value`.
+    rules values out, or 0 for neither. In a heat map, `@y` is the second entry and the colour is `value`.
     """
 
     title: str
@@ -76,7 +77,7 @@ def build(results: Results, plot: Plot) -> Chart:
     leading = points if len(points) else curves
     for setting in _settings(leading, layout.panels):
         own_points, own_curves = (
-            _within(frame, setting).assign(**{"@panel": len(panels)}) for frame in (points, curves)
+            within(frame, setting).assign(**{"@panel": len(panels)}) for frame in (points, curves)
         )
         loss = (own_points if len(own_points) else own_curves)["loss"].iloc[0]
         quantity = labels.quantity(loss, selection.table, manifest)
@@ -113,24 +114,6 @@ def written(text: str, plot: Plot) -> str:
     return text
 
 
-def evaluate(formula: str, frame: pd.DataFrame, manifest: Manifest) -> np.ndarray:
-    """The formula at each row, or NaN where it has no value."""
-    if formula in frame:
-        return pd.to_numeric(frame[formula], errors="coerce").to_numpy(float)
-    function = Formula(formula)
-    names = [name for name in function.names if name in frame]
-
-    def at(values: tuple[Any, ...]) -> float:
-        try:
-            return float(function({**manifest["constants"], **dict(zip(names, values, strict=True))}))
-        except (ArithmeticError, TypeError, ValueError):
-            return math.nan
-
-    keys = list(frame[names].itertuples(index=False, name=None)) if names else [()] * len(frame)
-    known = {key: at(key) for key in set(keys)}
-    return np.array([known[key] for key in keys], float)
-
-
 def _second_axis(selection: Selection, plot: Plot, manifest: Manifest) -> str | None:
     others = [name for name in free_axes(selection, manifest) if name not in [plot.x, *(plot.panels or [])]]
     return next(iter(others[0 if plot.x else 1 :]), None)
@@ -151,7 +134,8 @@ def _settings(frame: pd.DataFrame, names: list[str]) -> list[dict[str, Any]]:
     return sorted(full, key=lambda one: [order[name].index(value) for name, value in one.items()])
 
 
-def _within(frame: pd.DataFrame, setting: Mapping[str, Any]) -> pd.DataFrame:
+def within(frame: pd.DataFrame, setting: Mapping[str, Any]) -> pd.DataFrame:
+    """The rows that have these values, or that hold for any."""
     for name, value in setting.items():
         frame = frame[frame[name].isin([value, ""]) | frame[name].isna()]
     return frame
@@ -189,24 +173,14 @@ def _with_y(
     points: pd.DataFrame, curves: pd.DataFrame, y: str | None, selection: Selection, manifest: Manifest
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     aliases = _measured_names(selection.table, manifest)
-
-    def mapped(frame: pd.DataFrame, values: pd.Series) -> np.ndarray:
-        if y is None or y in aliases:
-            return values.to_numpy(float)
-        result = evaluate(y, frame.assign(**dict.fromkeys(aliases, values)), manifest)
-        return np.where(np.isinf(values), values, result)
-
-    if y is not None and not set(aliases) & set(Formula(y).names):
+    height = Height(y or "value", aliases, manifest)
+    if not set(aliases) & Formula(height.formula).names:
         # Such as a tuned value, which has no interval and no theory.
         curves = curves[:0]
-    ends = [mapped(points, points[end]) for end in ("ci_low", "ci_high")]
-    points = points.assign(
-        **{"@y": mapped(points, points["value"]), "@low": np.minimum(*ends), "@high": np.maximum(*ends)}
-    )
-    curves = curves.assign(**{"@y": mapped(curves, curves["value"])})
-    sample = curves[np.isfinite(curves["@y"]) & (curves["value"] > 0)][:20]
-    rising = not (mapped(sample, 0.99 * sample["value"]) > sample["@y"]).any()
-    return points, curves.assign(**{"@side": -1 if rising == selection.falls else 1})
+    low, high = height.intervals(points)
+    points = points.assign(**{"@y": height.at(points, points["value"]), "@low": low, "@high": high})
+    side = height.direction(curves[curves["kind"] == "lower"]) * np.where(curves["risk_falls"], -1, 1)
+    return points, curves.assign(**{"@y": height.at(curves, curves["value"]), "@side": side})
 
 
 def _ratio(results: Results, table: str, loss: str) -> str:

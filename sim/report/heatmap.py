@@ -52,7 +52,7 @@ def _cells(panel: Panel) -> pd.DataFrame:
     cells = panel.points
     if cells.empty:
         cells = panel.curves[panel.curves["curve"] == panel.curves["curve"].iloc[0]].assign(
-            failed=0, note="", ci_high=0
+            failed=0, trusted=True
         )
     cells = cells[np.isfinite(cells["@y"])]
     if cells["@x"].nunique() < 2 or cells["@y"].nunique() < 2 or cells.duplicated(["@x", "@y"]).any():
@@ -121,9 +121,7 @@ def _boundaries(ax: Axes, chart: Chart, panel: Panel, level: float, pens: Pens, 
     if not chart.plot.curves:
         kinds = {kind: curves[curves["kind"] == kind] for kind in LINES}
         sharp = kinds["exact"] if len(kinds["exact"]) else kinds["minimax"]
-        bounds = [
-            theory.envelope(kinds[kind], ["@y"], largest=kind == "lower") for kind in ("lower", "upper")
-        ]
+        bounds = [theory.envelope(kinds[kind], ["@y"]) for kind in ("lower", "upper")]
         curves = pd.concat([sharp.drop_duplicates(["@x", "@y"]), *bounds, kinds["asymptote"]])
     seen: list[str] = []
     for (kind, name), curve in curves.groupby(["kind", "curve"], sort=False):

@@ -10,18 +10,17 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from sim.report import marks, ranges, scales, slopes, style, theory
-from sim.report.chart import Chart
+from sim.report.chart import Chart, Panel, within
 from sim.report.pens import REGION, Pens, Row
 
 
 def draw(chart: Chart, axes: Sequence[Axes], unit: float) -> Pens:
     """`unit` is the width of a plain line, in points."""
     pens = Pens(chart)
-    falls = chart.layout.selection.falls
     chosen = pd.concat([panel.curves for panel in chart.panels], ignore_index=True)
     if not chart.plot.curves:
         points = pd.concat([panel.points for panel in chart.panels])
-        chosen = theory.choose(chosen, points, pens.groups, falls=falls)
+        chosen = theory.choose(chosen, points, pens.groups)
     curves = [chosen[chosen["@panel"] == index] for index in range(len(chart.panels))]
     log_x = ranges.log_x(chart, pens.groups)
     across = ranges.x_limits(chart, log_x)
@@ -35,7 +34,7 @@ def draw(chart: Chart, axes: Sequence[Axes], unit: float) -> Pens:
         scales.set_ticks(ax.yaxis, y_limits, log=log_y)
         if chart.categories:
             _name_categories(ax, chart.categories)
-        _shade(ax, panel.curves, pens, falls)
+        _shade(ax, panel, pens)
         for row, line in _curve_lines(own, pens.groups):
             _curve(ax, line, row, pens, unit, steps=bool(chart.categories))
         lines = list(_lines(panel.points, [*pens.groups, "estimator"]))
@@ -97,23 +96,23 @@ def _name_categories(ax: Axes, names: list[str]) -> None:
     ax.set_xlim(-0.5, len(names) - 0.5)
 
 
-def _shade(ax: Axes, curves: pd.DataFrame, pens: Pens, falls: bool) -> None:
+def _shade(ax: Axes, panel: Panel, pens: Pens) -> None:
     """Shade what the best lower bound rules out; with several series, what is ruled out for all of them."""
-    bounds = curves[(curves["kind"] == "lower") & (curves["estimator"] == "")]
-    if bounds.empty:
+    bounds = panel.curves[(panel.curves["kind"] == "lower") & (panel.curves["estimator"] == "")]
+    if bounds["@side"].nunique() != 1 or not (side := bounds["@side"].iloc[0]):
         return
-    best = theory.envelope(bounds, pens.groups, largest=falls)
-    side = best["@side"].iloc[0] if len(best) else -1
-    forward, back = ax.transScale.transform, ax.transScale.inverted().transform
-    edges = [
-        forward(np.column_stack([line["@x"], marks.floored(ax, line["@y"])]))
-        for _, line in _lines(best[np.isfinite(best["@y"])], [*pens.groups, "kind"])
-    ]
-    if not edges:
-        return
-    x = np.unique(np.concatenate([edge[:, 0] for edge in edges]))
-    heights = [np.interp(x, edge[:, 0], edge[:, 1], left=np.nan, right=np.nan) for edge in edges]
-    x, y = back(np.column_stack([x, np.min(heights, axis=0) if side < 0 else np.max(heights, axis=0)])).T
+    across, up = ax.xaxis.get_transform(), ax.yaxis.get_transform()
+    edges = []
+    for row, line in _lines(panel.leading, [*pens.groups, "loss"]):
+        setting = {name: value for name, value in row.items() if pd.notna(value) and value != ""}
+        best = theory.envelope(within(bounds, setting), []).set_index("@x")["@y"]
+        # Where a series has no bound, nothing is ruled out for all of them.
+        best = best.where(np.isfinite(best)).reindex(np.union1d(best.index, line["@x"]))
+        edges.append((across.transform(best.index.to_numpy()), up.transform(marks.floored(ax, best))))
+    x = np.unique(np.concatenate([places for places, _ in edges]))
+    heights = [np.interp(x, *edge, left=np.nan, right=np.nan) for edge in edges]
+    y = np.min(heights, axis=0) if side < 0 else np.max(heights, axis=0)
+    x, y = across.inverted().transform(x), up.inverted().transform(y)
     bottom, top = ax.get_ylim()
     if pens.categorical:
         x, y = np.column_stack([x - 0.5, x + 0.5]).ravel(), y.repeat(2)

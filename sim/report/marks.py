@@ -53,12 +53,15 @@ def measurements(
 ) -> None:
     x, y, low, high = (line[name].to_numpy() for name in ("@x", "@y", "@low", "@high"))
     colour = pen["color"]
-    hidden = (y <= 0) & (ax.get_yscale() == "log")
-    limit = hidden & (high > 0) & np.isfinite(high)
-    placed = np.isfinite(y) & ~hidden
+    floor = 0 if ax.get_yscale() == "log" else -np.inf
+    placed = np.isfinite(y) & (y > floor)
+    # A finite measurement with no place on the axis, such as 0 or 1/0, is shown by one end of its interval.
+    end = np.where(y <= floor, high, np.where(np.isposinf(y), low, np.nan))
+    limit = np.isfinite(end) & (end > floor) & np.isfinite(line["value"].to_numpy())
     failed = line["failed"].to_numpy() > 0
     doubtful = rows.doubtful(line).to_numpy() & placed
-    low, high = floored(ax, line["@low"]), np.minimum(high, 2 * abs(ax.get_ylim()[1]))
+    reach = 2 * np.abs(ax.get_ylim()).max()
+    low, high = np.maximum(floored(ax, line["@low"]), -reach), np.minimum(high, reach)
     marked = _spaced(ax, x)
     dense = not marked.all()
     if join or dense:
@@ -81,8 +84,10 @@ def measurements(
 
     mark(placed & marked & ~doubtful, y, "", mec="white", mew=0.45 * unit * outlined)
     mark(doubtful & marked, y, "interval not trusted", mfc="white")
-    mark(limit & marked, high, "upper limit (95%)", marker="v", mfc="white")
-    mark(failed & placed, y, "some replicates failed", marker="x", color=style.ALARM, ms=7 * unit, mew=unit)
-    at_edge(ax, x[np.isposinf(y)], colour, "infinite", pens)
+    mark(limit & marked & (y <= floor), end, "upper limit (95%)", marker="v", mfc="white")
+    mark(limit & marked & (y > floor), end, "lower limit (95%)", marker="^", mfc="white")
+    cross = {"marker": "x", "color": style.ALARM, "ms": 7 * unit, "mew": unit}
+    mark(failed & (placed | limit), np.where(limit, end, y), "some replicates failed", **cross)
+    at_edge(ax, x[np.isposinf(y) & ~limit], colour, "infinite", pens)
     at_edge(ax, x[np.isnan(y)], colour, "no value", pens)
-    at_edge(ax, x[(hidden & ~limit) | np.isneginf(y)], colour, "not above zero", pens)
+    at_edge(ax, x[(y <= floor) & ~limit], colour, "not above zero", pens)

@@ -67,10 +67,11 @@ def _claimed(chart: Chart, panel: Panel) -> bool:
 
 def _limits(chart: Chart, points: pd.DataFrame, curves: pd.DataFrame, groups: list[str], log: bool) -> Limits:
     """The measurements set the range. Curves widen it only so far: one that vanishes or soars is cut."""
-    best = theory.envelope(curves[curves["kind"] == "lower"], groups, largest=True)
+    best = theory.envelope(curves[curves["kind"] == "lower"], groups)
     data = scales.finite(np.concatenate([points["@y"], points["@high"], points["@low"]]), log=log)
     if log and len(data):
-        data = data[data >= scales.finite([*points["@y"], *points["@high"]], log=True).min() / 3]
+        marked = [*points["@y"], *points["@high"], *points["@low"][np.isposinf(points["@y"])]]
+        data = data[data >= scales.finite(marked, log=True).min(initial=np.inf) / 3]
     if not len(data):
         main = pd.concat([best, curves[curves["kind"].isin(["exact", "minimax"])]])
         data = scales.finite((main if len(main) else curves)["@y"], log=log)

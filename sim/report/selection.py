@@ -16,14 +16,16 @@ ROLES = ("loss", "truth", "estimator")
 
 @dataclass(frozen=True)
 class Selection:
-    """Both frames have the entries, `loss`, `truth`, `estimator` and `value`. An empty cell means "any"."""
+    """Both frames have the entries, `loss`, `truth`, `estimator` and `value`. An empty cell means "any".
+
+    Their `risk_falls` says whether a larger value is worse: false only for thresholds of a risk that rises.
+    """
 
     table: str
     entries: list[str]
     points: pd.DataFrame
     curves: pd.DataFrame
     over: str  # how truths were combined: "sum", "worst" (of several), or "" for not at all
-    falls: bool  # whether a larger value is worse: false only for thresholds of a risk that rises
 
     @property
     def leading(self) -> pd.DataFrame:
@@ -41,6 +43,7 @@ def select(results: Results, plot: Plot) -> Selection:
     theory = results.theory
     curves = theory[(theory["parameter"] != "") == (table == "thresholds")]
     curves = curves.reindex(columns=[*entries, *ROLES, "curve", "kind", "value"]).astype({"value": float})
+    curves["risk_falls"] = ~curves["loss"].isin(_rising_losses(points, theory))
 
     rows.require(
         "curve", plot.curves or [], [*curves["curve"], *(each["name"] for each in results.manifest["curves"])]
@@ -56,7 +59,6 @@ def select(results: Results, plot: Plot) -> Selection:
     if plot.estimators == []:
         points, curves = points[:0], curves[curves["estimator"] == ""]
 
-    falls = table != "thresholds" or _risk_falls(points, theory[theory["loss"].isin(curves["loss"])])
     summed = (getattr(results, table)["truth"] == SUM).any()
     apart = "truth" in [*where, *(plot.series or []), *(plot.panels or []), plot.x]
     if summed and set(points["truth"]) == {SUM}:
@@ -67,24 +69,25 @@ def select(results: Results, plot: Plot) -> Selection:
             curves = curves.assign(truth=curves["truth"].replace("", SUM))
         if len(points):
             curves = curves[curves["truth"].isin(["", *points["truth"].unique()])]
-        return Selection(table, entries, points, curves, "", falls)
+        return Selection(table, entries, points, curves, "")
     if summed:
         curves = curves[curves["truth"].isin(["", SUM])].assign(truth="")
-        return Selection(table, entries, rows.worst(points, entries).assign(truth=""), curves, "sum", falls)
+        return Selection(table, entries, rows.worst(points, entries).assign(truth=""), curves, "sum")
     several = points["truth"].nunique() > 1
     if table == "worst_case":
         # Curves at one truth do not describe the worst case that a search found.
         curves = curves[curves["truth"] == ""].drop_duplicates()
         curves = curves.drop_duplicates([*entries, *ROLES, "curve"], keep=False)
-    curves = _worst_curves(points, curves, entries, 1 if falls else -1)
+    curves = _worst_curves(points, curves, entries)
     points = rows.worst(points, entries)
-    return Selection(table, entries, points.assign(truth=""), curves, "worst" if several else "", falls)
+    return Selection(table, entries, points.assign(truth=""), curves, "worst" if several else "")
 
 
-def _risk_falls(points: pd.DataFrame, theory: pd.DataFrame) -> bool:
-    """Whether the risk falls as the solved parameter grows. A search that found nothing says that it does."""
-    rising = theory["working"].astype(str).str.contains(r'"decreasing":\s*false')
-    return bool(points["risk_falls"].all() and not rising.any())
+def _rising_losses(points: pd.DataFrame, theory: pd.DataFrame) -> list[str]:
+    """Those whose risk rises with the solved parameter. A search that found nothing says that it falls."""
+    inverted = theory[theory["parameter"] != ""]
+    rising = inverted["working"].astype(str).str.contains(r'"decreasing":\s*false')
+    return [*points["loss"][~points["risk_falls"].astype(bool)], *inverted["loss"][rising]]
 
 
 def _without_idle_entries(
@@ -118,7 +121,7 @@ def _without_idle_entries(
     return [pd.concat(parts, ignore_index=True) for parts in zip(*by_loss or [frames], strict=True)]
 
 
-def _worst_curves(points: pd.DataFrame, curves: pd.DataFrame, entries: list[str], sign: int) -> pd.DataFrame:
+def _worst_curves(points: pd.DataFrame, curves: pd.DataFrame, entries: list[str]) -> pd.DataFrame:
     """Reduce the curves about single truths to their worst, where that does describe the measured worst case.
 
     An exact curve is kept unless a truth that it does not cover is measurably worse. An upper bound or an
@@ -129,6 +132,7 @@ def _worst_curves(points: pd.DataFrame, curves: pd.DataFrame, entries: list[str]
     for (loss, estimator, _, kind), part in single.groupby(
         ["loss", "estimator", "curve", "kind"], sort=False
     ):
+        sign = 1 if part["risk_falls"].all() else -1
         part = part.assign(value=sign * part["value"])
         top = part.sort_values("value").drop_duplicates([*entries, "loss"], keep="last")
         measured = points[(points["loss"] == loss) & ((points["estimator"] == estimator) | (estimator == ""))]
@@ -138,7 +142,8 @@ def _worst_curves(points: pd.DataFrame, curves: pd.DataFrame, entries: list[str]
         others = others[others["_merge"] == "left_only"].merge(
             top[[*keys, "value"]], on=keys, suffixes=("", " ")
         )
-        worse = sign * others["value"] - 4 * others["se"] > others["value "]
+        margin = 4 * others["se"].where(np.isfinite(others["se"]), 0)
+        worse = sign * others["value"] - margin > others["value "]
         if kind == "lower" or others.empty or (kind == "exact" and not worse.any()):
             parts.append(top.assign(truth="", value=sign * top["value"]))
     return pd.concat(parts, ignore_index=True)

@@ -8,17 +8,23 @@ PLACE = ["@panel", "@x"]
 MOST_BOUNDS, MOST_CURVES = 4, 10
 
 
-def envelope(curves: pd.DataFrame, keys: list[str], *, largest: bool) -> pd.DataFrame:
+def envelope(curves: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """The best of several bounds at each x. It keeps its name only if one curve is the best throughout."""
-    ordered = curves.dropna(subset="value").sort_values("value", ascending=not largest, kind="stable")
+    curves = curves.dropna(subset="value")
+    ordered = curves.iloc[np.argsort(-_strength(curves).to_numpy(), kind="stable")]
     best = ordered.drop_duplicates([*keys, *PLACE])
     reaching = ordered.merge(best[[*keys, *PLACE, "value"]]).groupby("curve", sort=False).size()
     always = reaching.index[reaching >= len(best)]
     return best.assign(curve=always[0] if len(always) else BEST)
 
 
-def choose(curves: pd.DataFrame, points: pd.DataFrame, groups: list[str], *, falls: bool) -> pd.DataFrame:
-    """`groups` are the series other than the estimator. Unless `falls`, a smaller lower bound is better."""
+def _strength(bounds: pd.DataFrame) -> pd.Series:
+    """Larger for a better bound. For thresholds of a risk that rises, a smaller lower bound is better."""
+    return bounds["value"].where((bounds["kind"] == "lower") == bounds["risk_falls"], -bounds["value"])
+
+
+def choose(curves: pd.DataFrame, points: pd.DataFrame, groups: list[str]) -> pd.DataFrame:
+    """`groups` are the series other than the estimator."""
     lines = len(curves[groups].replace("", np.nan).dropna().drop_duplicates()) if groups else 1
     if points.empty and curves.groupby("@panel")["curve"].nunique().max() * lines <= MOST_CURVES:
         return curves
@@ -31,25 +37,26 @@ def choose(curves: pd.DataFrame, points: pd.DataFrame, groups: list[str], *, fal
         exact = exact.drop_duplicates([*groups, "estimator", *PLACE])
     if not crowded and len(minimax):
         lower = lower.groupby("curve", sort=False).filter(lambda bound: not _repeats(bound, minimax, groups))
-    parts = [exact, envelope(lower, groups, largest=falls) if crowded else _telling_bounds(lower, falls)]
+    parts = [exact, envelope(lower, groups) if crowded else _telling_bounds(lower)]
     if not (crowded and _repeats(minimax, exact, groups)):
         parts.append(minimax)
     # An upper bound matters most where there is no exact curve.
     if crowded or estimators > 2:
         upper = upper[~upper["estimator"].isin(exact["estimator"].unique())]
     if upper.groupby("@panel")["estimator"].nunique().max() * lines <= 3:
-        parts.append(envelope(upper, [*groups, "estimator"], largest=not falls))
+        parts.append(envelope(upper, [*groups, "estimator"]))
     if not crowded or (exact.empty and minimax.empty):
         parts.append(asymptote[asymptote["curve"].isin(asymptote["curve"].unique()[:2])])
     return pd.concat(parts)
 
 
-def _telling_bounds(lower: pd.DataFrame, falls: bool) -> pd.DataFrame:
+def _telling_bounds(lower: pd.DataFrame) -> pd.DataFrame:
     """The bounds that are the best somewhere, then the best of each other method."""
     if lower["curve"].nunique() <= 3:
         return lower
-    best = lower.groupby(PLACE)["value"].transform("max" if falls else "min")
-    closeness = (lower["value"] / best if falls else best / lower["value"]).fillna(0).groupby(lower["curve"])
+    strength = _strength(lower)
+    share = strength / strength.groupby([lower[name] for name in PLACE]).transform("max")
+    closeness = share.where(lower["risk_falls"], 1 / share).fillna(0).groupby(lower["curve"])
     ranked = closeness.sum().sort_values(ascending=False, kind="stable").index
     winners = [name for name in ranked if closeness.max()[name] >= 1]
     methods: dict[str, str] = {}

@@ -107,7 +107,7 @@ def test_with_several_series_only_what_all_bounds_rule_out_is_shaded(rates):
     assert not shaded(ax, 100, 0.02)
 
 
-@pytest.mark.parametrize(("other", "kept"), [(0.5, True), (2.0, False)])
+@pytest.mark.parametrize(("other", "kept"), [(0.5, True), (2.0, False), (math.inf, False)])
 def test_an_exact_curve_is_left_out_when_a_truth_it_misses_is_worse(study, other, kept):
     results = study(
         ["n"],
@@ -370,3 +370,97 @@ def test_entry_paired_with_the_panels_drops_no_panel(study):
     ]
     figure = figures.plot(study(["s", "L", "n"], risk=risk), x="n", panels="s")
     assert sum(ax.has_data() for ax in figure.axes) == 2
+
+
+def bars(ax):
+    (found,) = [one for one in ax.collections if one.get_gid() == "interval"]
+    return [list(segment[:, 1]) for segment in found.get_segments()]
+
+
+@pytest.mark.parametrize(
+    ("y", "meaning", "limit"),
+    [
+        ("1 / risk", "lower", 250),
+        ("-log(risk)", "lower", math.log(250)),
+        ("log(risk)", "upper", -math.log(250)),
+    ],
+)
+@pytest.mark.parametrize("others", [[], [{"n": 2, "risk": 0.1}]])
+def test_a_formula_turns_a_zero_into_the_limit_on_its_side(study, y, meaning, limit, others):
+    results = study(["n"], risk=[{"n": 1, "risk": 0, "ci_high": 0.004}, *others])
+    ax = figures.plot(results, x="n", y=y, yscale="log" if limit > 0 else "linear").axes[0]
+    assert heights(ax, f"{meaning} limit (95%)") == [[pytest.approx(limit)]]
+    assert ax.get_ylim()[0] < limit < ax.get_ylim()[1]
+    assert not drawn(ax, "infinite") + drawn(ax, "no value")
+
+
+@pytest.mark.parametrize(("y", "expected"), [("1 / risk", 0), ("risk / (1 + risk)", 1), ("n", 1)])
+def test_a_formula_applies_to_infinite_values(study, y, expected):
+    results = study(
+        ["n"],
+        risk=[{"n": 1, "risk": math.inf}, {"n": 2, "risk": 1}],
+        theory=[{"n": n} | curve("exact", "exact", value) for n, value in ((1, math.inf), (2, 1))],
+    )
+    ax = figures.plot(results, y=y, yscale="linear").axes[0]
+    assert heights(ax)[0][0] == expected
+    assert not drawn(ax, "infinite")
+
+
+def test_an_interval_is_the_whole_of_its_image(study):
+    ends = [(1, 0.1, 0, 0.5), (2, 0.95, 0.85, 1.05)]
+    results = study(["n"], risk=[{"n": n, "risk": risk, "ci_low": a, "ci_high": b} for n, risk, a, b in ends])
+    ax = figures.plot(results, y="1 / risk").axes[0]
+    assert bars(ax)[0][0] == 2
+    assert bars(ax)[0][1] > ax.get_ylim()[1]
+    assert np.allclose(bars(figures.plot(results, y="abs(risk - 1)", yscale="linear").axes[0])[1], [0, 0.15])
+
+
+def test_a_formula_that_turns_shades_nothing(rates):
+    ax = figures.plot(rates, y="abs(n * risk - d)", where={"d": 2}).axes[0]
+    assert "Ruled out in the worst case" not in legend(ax.figure)
+
+
+@pytest.mark.parametrize("missing", [SIZES, (100,)])
+def test_nothing_is_shaded_where_a_series_has_no_bound(study, missing):
+    grid = [{"d": d, "n": n} for d in (1, 100) for n in SIZES]
+    bounded = [point for point in grid if point["d"] > 1 or point["n"] not in missing]
+    results = study(
+        ["d", "n"],
+        risk=[point | {"risk": point["d"] / point["n"]} for point in grid],
+        theory=[point | curve("fano", "lower", point["d"] / point["n"] / 2) for point in bounded],
+    )
+    (ax,) = figures.plot(results).axes
+    assert not shaded(ax, 100, 0.004)
+    assert shaded(ax, 1001, 0.0004) == (1000 not in missing)
+
+
+def test_each_loss_has_its_own_side_and_its_own_best_bound(study):
+    grid = [{"d": d, "n": n, "parameter": "mu"} for d in (1, 2, 3) for n in (1, 2, 3)]
+    losses = {"falling": True, "rising": False}
+    results = study(
+        ["d", "n"],
+        spec={"solve": {"for": "mu", "risk": 0.1}},
+        searched=["mu"],
+        thresholds=[
+            point | {"loss": loss, "value": 2.0, "risk_falls": falls}
+            for point in grid
+            for loss, falls in losses.items()
+        ],
+        theory=[
+            point | curve(name, "lower", 2 + gap * point["d"] * (-1) ** falls, loss=loss)
+            for point in grid
+            for loss, falls in losses.items()
+            for name, gap in (("near", 0.1), ("far", 0.15))
+        ],
+    )
+    falling, rising = figures.plot(results, x="d", where={"n": 1}).axes
+    assert [shaded(falling, 2, y) for y in (1.79, 1.81)] == [True, False]
+    assert [shaded(rising, 2, y) for y in (2.19, 2.21)] == [False, True]
+    ax = figures.plot(results, kind="heatmap", x="d", y="n", loss="rising", level=2.2).axes[0]
+    assert np.allclose(drawn(ax, "near")[0].get_xdata(), 2)
+
+
+def test_a_heat_map_of_curves_alone(study):
+    theory = [{"a": a, "b": b} | curve("exact", "exact", a + b) for a in (1, 2, 3) for b in (1, 2, 3)]
+    ax = figures.plot(study(["a", "b"], theory=theory), kind="heatmap", x="a", y="b", level=3.5).axes[0]
+    assert np.allclose(drawn(ax, "exact")[0].get_xydata().sum(axis=1), 3.5)
