@@ -79,8 +79,9 @@ def build(results: Results, plot: Plot) -> Chart:
         own_points, own_curves = (
             within(frame, setting).assign(**{"@panel": len(panels)}) for frame in (points, curves)
         )
-        loss = (own_points if len(own_points) else own_curves)["loss"].iloc[0]
-        quantity = labels.quantity(loss, selection.table, manifest)
+        own = own_points if len(own_points) else own_curves
+        losses = rows.levels(own["loss"])
+        quantity = labels.quantity(losses[0] if len(losses) == 1 else None, selection.table, manifest)
         if plot.kind == "heatmap":
             ylabel = labels.axis(str(plot.y), manifest)
             own_points, own_curves = (
@@ -88,8 +89,8 @@ def build(results: Results, plot: Plot) -> Chart:
                 for frame in (own_points, own_curves)
             )
         else:
-            y = _ratio(results, selection.table, loss) if plot.kind == "ratio" and not plot.y else plot.y
-            ylabel = _ylabel(y, quantity, selection, manifest)
+            y = _ratio(results, selection.table, own) if plot.kind == "ratio" and not plot.y else plot.y
+            ylabel = _ylabel(y, quantity, selection, results)
             own_points, own_curves = _with_y(own_points, own_curves, y, selection, manifest)
         shown = [name for name in setting if name != "loss" and len(rows.levels(leading[name])) > 1]
         title = ", ".join(labels.setting(name, setting[name], manifest) for name in shown)
@@ -146,7 +147,8 @@ def _with_x(
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     leading = points if len(points) else curves
     values = rows.levels(leading[x]) if x in leading else [0]
-    if values and all(not isinstance(value, str | bool) and math.isfinite(value) for value in values):
+    given = [value for value in values if value != rows.UNSET]
+    if given and all(not isinstance(value, str | bool) and math.isfinite(value) for value in given):
         points, curves = (frame.assign(**{"@x": evaluate(x, frame, manifest)}) for frame in (points, curves))
         if not np.isfinite((points if len(points) else curves)["@x"]).any():
             raise UsageError(f"x: '{x}' has no value at any of the points")
@@ -183,21 +185,30 @@ def _with_y(
     return points, curves.assign(**{"@y": height.at(curves, curves["value"]), "@side": side})
 
 
-def _ratio(results: Results, table: str, loss: str) -> str:
-    claims = [claim["formula"] for claim in results.manifest["claims"] if claim["loss"] == loss]
-    if not claims:
-        raise UsageError(f"a ratio needs a claim, and the spec has no `rate` for the loss '{loss}'")
-    return f"{_measured_names(table, results.manifest)[-1]} / ({claims[0]})"
+def _ratio(results: Results, table: str, shown: pd.DataFrame) -> str:
+    """The measurement over the claim that is about most of the estimators shown."""
+    formulas = set()
+    for loss, part in shown.groupby("loss", sort=False):
+        claims = [claim for claim in results.manifest["claims"] if claim["loss"] == loss]
+        if not claims:
+            raise UsageError(f"a ratio needs a claim, and the spec has no `rate` for the loss '{loss}'")
+        covered = [part["estimator"].isin(claim["estimators"]).sum() for claim in claims]
+        formulas.add(claims[int(np.argmax(covered))]["formula"])
+    if len(formulas) > 1:
+        raise UsageError("these losses have different claims, so their ratios need panels of their own")
+    return f"{_measured_names(table, results.manifest)[-1]} / ({formulas.pop()})"
 
 
-def _ylabel(y: str | None, quantity: str, selection: Selection, manifest: Manifest) -> str:
+def _ylabel(y: str | None, quantity: str, selection: Selection, results: Results) -> str:
+    manifest = results.manifest
     remarks = {"sum": ["summed over the truths"], "worst": ["worst case over the truths"], "": []}[
         selection.over
     ]
-    if selection.table == "worst_case":
-        remarks = [
-            "worst case over " + ", ".join(labels.axis(name, manifest) for name in manifest["searched"])
-        ]
+    if rows.is_worst_case(results, selection.table):
+        searched = "worst case over " + ", ".join(
+            labels.axis(name, manifest) for name in manifest["searched"]
+        )
+        remarks = [f"{searched} and the truths"] if selection.over == "worst" else [*remarks, searched]
     elif manifest["spec"].get("tune"):
         remarks = [*remarks, "oracle-tuned"]
     aliases = _measured_names(selection.table, manifest)
@@ -216,7 +227,9 @@ def _caption(leading: pd.DataFrame, layout: Layout, results: Results, *, heatmap
     fixed = {
         name: values[0]
         for name in [*layout.selection.entries, "truth"]
-        if name in [*manifest["axes"], "truth"] and len(values := rows.levels(leading[name])) == 1
+        if name in [*manifest["axes"], "truth"]
+        and len(values := rows.levels(leading[name])) == 1
+        and values != [rows.UNSET]
     }
     if not rows.levels(leading["truth"]) and layout.selection.over == "" and len(layout.selection.points):
         truths = rows.levels(getattr(results, layout.selection.table)["truth"])

@@ -27,9 +27,7 @@ def _from_grid(results: Results) -> list[Plot]:
             selection = select(results, base)
             leading = selection.leading
             axes = free_axes(selection, manifest)
-            long = [
-                name for name in axes if leading[name].nunique() >= 4 and leading[name].dtype.kind in "if"
-            ]
+            long = [name for name in axes if leading[name].nunique() >= 4 and rows.is_numeric(leading[name])]
             rates = results.rates[results.rates["loss"] == loss]
             claimed = any(claim["loss"] == loss for claim in manifest["claims"])
             for place, x in enumerate(long[:2] or axes[:1] or [None]):

@@ -28,9 +28,11 @@ def number(value: float, digits: int = 4) -> str:
     """A sweep value in mathtext, without the dollar signs."""
     if math.isinf(value):
         return r"\infty" if value > 0 else r"-\infty"
+    if float(f"{value:.7g}") == value:  # as it was typed: 0.99999 is not 1
+        digits = max(digits, 7)
     rounded = f"{value:.{digits - 1}e}"
     mantissa, exponent = rounded.split("e")
-    shortens = float(rounded) == value and (abs(value) == 1e5 or abs(value) >= 1e6)
+    shortens = float(f"{value:.3e}") == value and (abs(value) == 1e5 or abs(value) >= 1e6)
     if value == round(value) and abs(value) < 1e15 and not shortens:
         return f"{value:.0f}"
     if -4 < int(exponent) < 5:

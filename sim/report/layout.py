@@ -38,8 +38,9 @@ def free_axes(selection: Selection, manifest: Manifest) -> list[str]:
     frame = selection.leading
     free = [name for name in selection.entries if name in manifest["axes"]]
     names = rows.varying(frame, free) or rows.varying(selection.curves, free)
-    numeric = pd.api.types.is_numeric_dtype
-    return sorted(names, key=lambda name: (not numeric(frame[name]), -frame[name].nunique(), name != "n"))
+    return sorted(
+        names, key=lambda name: (not rows.is_numeric(frame[name]), -frame[name].nunique(), name != "n")
+    )
 
 
 def running_axis(formula: str, selection: Selection, manifest: Manifest, taken: Sequence[str]) -> str | None:

@@ -54,7 +54,9 @@ def report(results: Results) -> str:
         violated=_listing(checks[checks["status"] == "violated"], "checks", MOST_ROWS),
         untested=_listing(_untested(checks), "checks", MOST_ROWS),
         suspect=[
-            _listing(_suspect(getattr(results, name)), name, MOST_ROWS)
+            _listing(
+                _suspect(getattr(results, name)), name, MOST_ROWS, averages=rows.are_averages(results, name)
+            )
             for name in rows.measured_tables(results)
         ],
         curves=_curves(results),
@@ -74,13 +76,17 @@ def methods(results: Results) -> str:
     manifest, spec = results.manifest, results.manifest["spec"]
     versions = ", ".join(f"{name} {version}" for name, version in manifest["versions"].items())
     tables = rows.measured_tables(results)
+    if not tables and not manifest["complete"]:
+        return f"The run was not completed, and has no values. Software: {versions}."
     if not tables:
         return f"All values were computed numerically, without simulation. Software: {versions}."
-    counts = pd.concat([getattr(results, name)["replicates"] for name in tables])
+    measured = pd.concat([rows.measurements(results, name) for name in tables])
+    reported = measured.dropna(subset="value")
+    counts = (reported if len(reported) else measured)["replicates"]
     count = f"{counts.min():,.0f}" + (f" to {counts.max():,.0f}" if counts.max() > counts.min() else "")
     searched = " and ".join(manifest["searched"])
     # Losses and sums share replicates, so their counts of failures do not add up.
-    failed = any(getattr(results, name)["failed"].any() for name in tables)
+    failed = measured["failed"].any()
     sentences = {
         f"We estimated the {labels.statistic(manifest) or 'mean'} of each loss by Monte Carlo, "
         f"from {count} replicates for each reported value (seed {spec.get('seed', 0)}).": True,
@@ -134,7 +140,12 @@ def _shared(results: Results, most: int) -> dict[str, Any]:
         "verdicts": results.rates["verdict"].value_counts().to_dict(),
         "failed": sum(int((getattr(results, name)["failed"] > 0).sum()) for name in measured),
         "rates": _listing(rates, "rates", most),
-        "tables": {TITLES[name]: _listing(getattr(results, name), name, most) for name in names},
+        "tables": {
+            TITLES[name]: _listing(
+                getattr(results, name), name, most, averages=rows.are_averages(results, name)
+            )
+            for name in names
+        },
         "figures": _figures(results),
     }
 
@@ -161,13 +172,13 @@ def _text(value: Any) -> str:
     )
 
 
-def _listing(frame: pd.DataFrame, name: str, most: int) -> Listing:
+def _listing(frame: pd.DataFrame, name: str, most: int, *, averages: bool = False) -> Listing:
     shown = frame[:most].drop(columns=["working"], errors="ignore")
     numeric = [column for column in shown if pd.api.types.is_numeric_dtype(shown[column])]
     records = shown.to_dict("records")
     if "se" in shown:
         column = "risk" if "risk" in shown else "value"
-        texts = [digits.measurement(row | {"value": row[column]}) for row in records]
+        texts = digits.measurements([row | {"value": row[column]} for row in records], averages=averages)
         shown = shown.assign(**{column: texts}).drop(columns=["se", "ci_low", "ci_high"])
         shown = shown if shown["failed"].any() else shown.drop(columns="failed")
     for column, (low, high) in INTERVALS.items():

@@ -25,7 +25,7 @@ def winners(
     comparisons = results.comparisons if source == "risk" else results.comparisons[:0]
     comparisons = comparisons.reindex(columns=list(dict.fromkeys([*entries, *comparisons.columns])))
     differences = {}
-    for row in comparisons.to_dict("records"):
+    for row in rows.with_unset(comparisons, results).to_dict("records"):
         place = (_point(row, entries), row["truth"])
         differences[*place, row["estimator"], row["versus"]] = row["difference_high"]
         differences[*place, row["versus"], row["estimator"]] = -row["difference_low"]

@@ -11,10 +11,28 @@ from sim.formula import Formula
 from sim.results import SUM, Manifest, Results
 
 MEASUREMENTS = ("thresholds", "worst_case", "risk")
+UNSET = "unset"
 
 
 def measured_tables(results: Results) -> list[str]:
     return [name for name in MEASUREMENTS if len(getattr(results, name))]
+
+
+def is_worst_case(results: Results, table: str) -> bool:
+    """Whether a search found these rows. With nothing swept in its place, risk.csv repeats them."""
+    manifest = results.manifest
+    swept = set(manifest["searched"]) <= set(grid_entries(results, table))
+    return table == "worst_case" or (bool(manifest["spec"].get("worst_case")) and not swept)
+
+
+def are_averages(results: Results, table: str) -> bool:
+    """Whether a value of zero means that every loss was zero, which a quantile or a threshold does not."""
+    return table != "thresholds" and not isinstance(results.manifest["spec"].get("statistic"), dict)
+
+
+def may_lack_truths(results: Results) -> bool:
+    """An incomplete run may not have reached the worst truth, and has no sums."""
+    return not results.manifest["complete"] and len(results.manifest["truths"]) > 1
 
 
 def require(what: str, names: Iterable[str], valid: Iterable[str]) -> None:
@@ -37,8 +55,8 @@ def grid_entries(results: Results, table: str) -> list[str]:
     """The entries that say where a table's row lies on the grid, as opposed to what a search found there."""
     manifest = results.manifest
     searched = set(manifest["searched"])
-    if table not in ("thresholds", "worst_case") and not manifest["spec"].get("tune"):
-        searched -= {*manifest["axes"], *manifest["formulas"]}
+    if table not in ("thresholds", "worst_case") and searched <= {*manifest["axes"], *manifest["formulas"]}:
+        searched = set()
     return [name for name in results.entries if searched.isdisjoint(sources([name], manifest))]
 
 
@@ -49,7 +67,26 @@ def varying(frame: pd.DataFrame, names: Iterable[str]) -> list[str]:
 def levels(column: pd.Series) -> list[Any]:
     """The values that a column takes: numbers in increasing order, words as they come."""
     values = [value for value in column.dropna().unique().tolist() if value != ""]
-    return values if any(isinstance(value, str) for value in values) else sorted(values)
+    given = [value for value in values if value != UNSET]
+    if any(isinstance(value, str) for value in given):
+        return values
+    return sorted(given) + [UNSET] * (UNSET in values)
+
+
+def is_numeric(column: pd.Series) -> bool:
+    return not any(isinstance(value, str) and value != UNSET for value in levels(column))
+
+
+def with_unset(frame: pd.DataFrame, results: Results) -> pd.DataFrame:
+    """Name the setting of the joined grids that leave an entry out, since an empty cell would mean "any"."""
+    table = next(iter(measured_tables(results)), "theory")
+    leading = getattr(results, table)
+    names = [name for name in grid_entries(results, table) if name in leading and name in frame]
+    lines = [leading[role] for role in ("loss", "truth", "estimator")]
+    partly = [name for name in names if (leading[name].isna().groupby(lines).nunique() > 1).any()]
+    return frame.assign(
+        **{name: frame[name].astype(object).where(frame[name].notna(), UNSET) for name in partly}
+    )
 
 
 def matching(column: pd.Series, wanted: Any) -> pd.Series:
@@ -124,7 +161,7 @@ def worst(frame: pd.DataFrame, entries: Sequence[str]) -> pd.DataFrame:
     groups = frame.groupby(keys, dropna=False, sort=False).ngroup()
     badness = frame["value"].where(frame["risk_falls"], -frame["value"]).fillna(np.inf)
     chosen = badness.groupby(groups).idxmax()
-    floor = groups.map(chosen).map(frame["ci_low"])
+    floor = groups.map(chosen).map(frame["ci_low"].where(frame["risk_falls"], -frame["ci_high"]))
     frame = frame.assign(
         failed=frame["failed"].groupby(groups).transform("sum"),
         trusted=~(doubtful(frame) | _could_exceed(frame, floor).groupby(groups).transform("any")),
@@ -133,9 +170,13 @@ def worst(frame: pd.DataFrame, entries: Sequence[str]) -> pd.DataFrame:
 
 
 def _could_exceed(frame: pd.DataFrame, floor: pd.Series) -> pd.Series:
-    """The doubtful rows whose true value may be above `floor`, by the rule that the verdicts use."""
-    value, high = frame["value"], frame["ci_high"]
-    constant = (frame["se"] == 0) | ((value == 0) & (high == np.inf))
+    """The doubtful rows whose true value may be worse than `floor`, by the rule that the verdicts use."""
+    falls = frame["risk_falls"]
+    value, high = (
+        frame["value"].where(falls, -frame["value"]),
+        frame["ci_high"].where(falls, -frame["ci_low"]),
+    )
+    constant = (frame["se"] == 0) | ((frame["value"] == 0) & (frame["ci_high"] == np.inf))
     return doubtful(frame) & ~constant & ~(value + 3 * (high - value) < floor)
 
 
@@ -149,7 +190,7 @@ def measurements(results: Results, table: str) -> pd.DataFrame:
         frame = frame.assign(risk_falls=True)
     absent = [name for name in results.entries if name not in frame]
     numeric = dict.fromkeys(("value", "se", "ci_low", "ci_high"), float)
-    return frame.reindex(columns=[*frame.columns, *absent]).astype(numeric)
+    return with_unset(frame.reindex(columns=[*frame.columns, *absent]).astype(numeric), results)
 
 
 def doubtful(frame: pd.DataFrame) -> pd.Series:

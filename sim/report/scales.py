@@ -73,7 +73,9 @@ def set_ticks(axis: Axis, limits: tuple[float, float], *, log: bool, whole: bool
     axis.set_minor_locator(LogLocator(subs=range(2, 10), numticks=99) if decades < 7 else NullLocator())
     long = limits[0] < 5e-4 or limits[1] > 5e4
     if decades >= 2.3 or (long and np.floor(np.log10(limits[1])) > np.ceil(np.log10(limits[0]))):
-        axis.set_major_locator(LogLocator(numticks=8))
+        # The powers of a larger base include 1, which every so many powers of ten need not.
+        stride = next(step for step in (1, 2, 3, 5, 10, 20, 30, 50, 100) if decades < 8 * step)
+        axis.set_major_locator(LogLocator(base=10.0**stride, numticks=99))
         return
     if decades < 0.9:
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))

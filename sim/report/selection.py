@@ -40,8 +40,10 @@ def select(results: Results, plot: Plot) -> Selection:
         raise UsageError(f"this study has no {table} table; it has: {', '.join(available)}")
     entries = rows.grid_entries(results, table)
     points = rows.measurements(results, table)
-    theory = results.theory
+    theory = rows.with_unset(results.theory, results)
     curves = theory[(theory["parameter"] != "") == (table == "thresholds")]
+    if results.manifest["spec"].get("worst_case"):
+        curves = _evaluated_at(points, curves, results, found=rows.is_worst_case(results, table))
     curves = curves.reindex(columns=[*entries, *ROLES, "curve", "kind", "value"]).astype({"value": float})
     curves["risk_falls"] = ~curves["loss"].isin(_rising_losses(points, theory))
 
@@ -61,6 +63,7 @@ def select(results: Results, plot: Plot) -> Selection:
 
     summed = (getattr(results, table)["truth"] == SUM).any()
     apart = "truth" in [*where, *(plot.series or []), *(plot.panels or []), plot.x]
+    apart |= rows.may_lack_truths(results)
     if summed and set(points["truth"]) == {SUM}:
         apart = False
     if points.empty or apart:
@@ -74,13 +77,23 @@ def select(results: Results, plot: Plot) -> Selection:
         curves = curves[curves["truth"].isin(["", SUM])].assign(truth="")
         return Selection(table, entries, rows.worst(points, entries).assign(truth=""), curves, "sum")
     several = points["truth"].nunique() > 1
-    if table == "worst_case":
+    if rows.is_worst_case(results, table):
         # Curves at one truth do not describe the worst case that a search found.
-        curves = curves[curves["truth"] == ""].drop_duplicates()
-        curves = curves.drop_duplicates([*entries, *ROLES, "curve"], keep=False)
+        curves = curves[curves["truth"] == ""]
     curves = _worst_curves(points, curves, entries)
     points = rows.worst(points, entries)
     return Selection(table, entries, points.assign(truth=""), curves, "worst" if several else "")
+
+
+def _evaluated_at(
+    points: pd.DataFrame, curves: pd.DataFrame, results: Results, *, found: bool
+) -> pd.DataFrame:
+    """The curves of the sweep's points, or of those that `worst_case` found. theory.csv holds both."""
+    keys = [*results.entries, *(ROLES if found else [])]
+    curves = curves.reindex(columns=list(dict.fromkeys([*keys, *curves.columns])))
+    there = pd.MultiIndex.from_frame(curves[keys]).isin(pd.MultiIndex.from_frame(points[keys]))
+    of_class = curves[results.manifest["searched"]].isna().all(axis=1)
+    return curves[there | (of_class & found)].drop_duplicates([*results.entries, *ROLES, "curve"])
 
 
 def _rising_losses(points: pd.DataFrame, theory: pd.DataFrame) -> list[str]:

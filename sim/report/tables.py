@@ -42,7 +42,7 @@ def table(
         getattr(results, source) if source in ("rates", "theory") else selecting.measurements(results, source)
     )
     entries = [name for name in selecting.grid_entries(results, source) if name in frame]
-    roles = [name for name in ("loss", "truth", "estimator", "curve", "variable") if name in frame]
+    roles = [name for name in ("loss", "truth", "estimator", "curve", "variable", "claim") if name in frame]
     asked = [*(rows or []), *(columns or [])]
     selecting.require("row or column", asked, [*entries, *roles])
     if len(set(asked)) < len(asked):
@@ -55,9 +55,10 @@ def table(
     if source == "rates":
         cells, notes = _rates(frame)
     elif source == "theory":
-        cells, notes = frame.assign(**{"@cell": [Cell(digits.plain(value)) for value in frame["value"]]}), []
+        cells, notes = _theory(frame, results.manifest)
     else:
-        cells, notes = _measured(frame, results, source, entries, apart="truth" in [*asked, *where])
+        apart = "truth" in [*asked, *where] or selecting.may_lack_truths(results)
+        cells, notes = _measured(frame, results, source, entries, apart=apart)
     return FORMATS[format](_grid(cells, notes, results.manifest, entries, roles, rows, columns))
 
 
@@ -75,11 +76,13 @@ def _measured(
     best = ranking.winners(shown, frame, results, source, worst=worst)
     found = [name for name in manifest["searched"] if source != "thresholds" and name not in entries]
     doubtful = selecting.doubtful(shown)
+    records = shown.to_dict("index")
+    numbers = digits.measurements(list(records.values()), averages=selecting.are_averages(results, source))
     cells = []
-    for index, row in shown.to_dict("index").items():
-        text = digits.measurement(row) + "†" * int(doubtful[index]) + "‡" * (row["failed"] > 0)
+    for (index, row), number in zip(records.items(), numbers, strict=True):
+        text = number + "†" * int(doubtful[index]) + "‡" * (row["failed"] > 0)
         places = [
-            labels.setting(name, float(f"{row[name]:.3g}"), manifest) for name in found if pd.notna(row[name])
+            labels.setting(name, _rounded(row[name]), manifest) for name in found if pd.notna(row[name])
         ]
         cells.append(Cell(f"{text} at {', '.join(places)}" if places else text, index in best))
 
@@ -88,10 +91,13 @@ def _measured(
     truths = labels.literal(", ".join(selecting.levels(frame["truth"])))
     notes = {
         f"Entries: {quantity}, with the standard error in brackets.": True,
+        "Square brackets hold a 95% interval instead.": any("[" in number for number in numbers),
         f"Each is the worst case over the truths: {truths}.": worst,
         "Each is the sum over the truths.": summed and not apart,
-        "Each is the worst case that the search found.": source == "worst_case",
-        "The estimators are oracle-tuned.": bool(manifest["spec"].get("tune")),
+        "Each is the worst case that the search found.": selecting.is_worst_case(results, source),
+        "The value after an entry was oracle-tuned, for that truth and loss.": bool(
+            manifest["spec"].get("tune")
+        ),
         "Bold: better than every other estimator, at the 5% level.": bool(best),
         "< gives the 95% upper limit where every loss was zero.": any(cell.text[0] == "<" for cell in cells),
         "† The standard error is not to be trusted.": doubtful.any(),
@@ -101,6 +107,18 @@ def _measured(
         **{"@cell": cells, "truth": shown["truth"] if apart or not (worst or summed) else ""}
     )
     return shown, [note for note, applies in notes.items() if applies]
+
+
+def _rounded(found: float) -> float:
+    return found if found == round(found) else float(f"{found:.3g}")
+
+
+def _theory(frame: pd.DataFrame, manifest: Manifest) -> tuple[pd.DataFrame, list[str]]:
+    # A search may end on a point of the sweep, whose curves then stand twice.
+    frame = frame.drop_duplicates()
+    cells = frame.assign(**{"@cell": list(map(Cell, digits.values(frame.to_dict("records"))))})
+    solved = manifest["spec"].get("solve")
+    return cells, [f"Entries: {labels.quantity(None, 'thresholds', manifest)}."] if solved else []
 
 
 def _rates(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
@@ -157,7 +175,7 @@ def _grid(
         for name in ["estimator", *free, "truth"]
         if name not in down + across
         and len(only := selecting.levels(cells[name])) == 1
-        and only != [WORST_CASE]
+        and only[0] not in (WORST_CASE, selecting.UNSET)
     ]
     across += ["@field"] if "@field" in cells else []
     notes = [*notes, *([f"Throughout: {', '.join(fixed)}."] if fixed else [])]

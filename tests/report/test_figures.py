@@ -464,3 +464,32 @@ def test_a_heat_map_of_curves_alone(study):
     theory = [{"a": a, "b": b} | curve("exact", "exact", a + b) for a in (1, 2, 3) for b in (1, 2, 3)]
     ax = figures.plot(study(["a", "b"], theory=theory), kind="heatmap", x="a", y="b", level=3.5).axes[0]
     assert np.allclose(drawn(ax, "exact")[0].get_xydata().sum(axis=1), 3.5)
+
+
+@pytest.mark.parametrize("decades", [3, 9, 17, 58, 250])
+def test_decade_ticks_include_one(study, decades):
+    results = study(
+        ["n"], risk=[{"n": 1, "risk": 0.3}, {"n": 2, "risk": 10.0**-decades}, {"n": 3, "risk": 1}]
+    )
+    ax = figures.plot(results, yscale="log").axes[0]
+    bottom, top = ax.get_ylim()
+    ticks = [tick for tick in ax.get_yticks() if bottom <= tick <= top]
+    assert 3 <= len(ticks) <= 8
+    assert ticks[-1] == 1
+
+
+def test_a_ratio_is_to_the_claim_about_what_is_drawn(study):
+    claims = [("a", "mean", "1 / n"), ("a", "median", "1 / sqrt(n)"), ("b", "mean", "1")]
+    results = study(
+        ["n"],
+        risk=[
+            {"n": n, "loss": loss, "estimator": name, "risk": n**-power}
+            for n in SIZES
+            for (loss, name, _), power in zip(claims, (1, 0.5, 0), strict=True)
+        ],
+        claims=[{"loss": loss, "estimators": [name], "formula": text} for loss, name, text in claims],
+    )
+    assert np.allclose(heights(figures.plot(results, kind="ratio", loss="a", estimators="median").axes[0]), 1)
+    with pytest.raises(UsageError, match="different claims"):
+        figures.plot(results, x="n", kind="ratio", series="loss", estimators="mean")
+    assert figures.plot(results, x="n", series="loss", estimators="mean").axes[0].get_ylabel() == "risk"

@@ -70,3 +70,12 @@ def test_the_notebook_form_is_a_short_fragment(results):
 def test_a_bad_plot_does_not_cost_the_report(study):
     results = study(["n"], spec={"plots": [{"x": "m"}]}, risk=[{"n": 1, "risk": 1.0}])
     assert "could not be drawn: unknown entry 'm'" in Parsed(page.report(results)).text
+
+
+def test_the_methods_of_a_search_that_was_cut_short(study):
+    assert "without simulation" not in page.methods(study(["n"], complete=False))
+
+
+def test_the_methods_count_the_replicates_of_reported_values(study):
+    risk = [{"n": 1, "risk": 1.0}, {"n": 2, "risk": float("nan"), "replicates": 16, "failed": 16}]
+    assert "from 1,000 replicates" in page.methods(study(["n"], risk=risk))

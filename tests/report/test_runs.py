@@ -1,5 +1,8 @@
 """What is shown of real runs, whose true answers are known."""
 
+import numpy as np
+import pytest
+
 import sim
 from sim.report import page
 
@@ -90,3 +93,50 @@ def test_each_loss_takes_its_own_worst_threshold_with_no_curve_to_give_the_direc
     for loss, expected in (("squared_error", [0.25, 0.5]), ("inverse", [1, 2])):
         drawn = [line for line in result.plot(loss=loss).axes[0].lines if line.get_gid() == "measured"]
         assert [round(line.get_ydata()[0], 2) for line in drawn] == expected
+
+
+def lines(ax, gid):
+    return [line.get_xydata() for line in ax.lines if line.get_gid() == gid]
+
+
+@pytest.mark.parametrize("swept", [0.25, "1 / n"])
+def test_the_sweep_and_the_search_each_keep_their_own_curves(swept):
+    """The loss is about theta^2, so the worst theta is 1."""
+
+    def model(rng, n, theta):
+        return rng.standard_normal() / 1000, theta
+
+    def same(x):
+        return x
+
+    square = {"name": "square", "kind": "exact", "estimator": "same", "value": "theta^2"}
+    spec = {"problem": model, "sweep": {"n": [2, 4], "theta": swept}, "estimators": same, "theory": square}
+    search = {"worst_case": {"over": "theta", "between": [0, 1]}, "replicates": 100}
+    result = sim.run(spec | search, jobs=1)
+    (ax,) = result.plot(x="n", table="risk").axes
+    assert np.allclose(lines(ax, "square"), [[[2, 1 / 16 if swept == 0.25 else 1 / 4], [4, 1 / 16]]])
+    assert not lines(result.plot(x="n", table="worst_case").axes[0], "square")
+    (ax,) = result.plot(x="n", table="worst_case", truth="default").axes
+    assert np.allclose(lines(ax, "square"), [[[2, 1], [4, 1]]])
+
+
+def test_a_grid_that_leaves_a_plugins_default_is_a_setting_of_its_own():
+    def model(rng, n):
+        return rng.standard_normal() / 1e6, 0.0
+
+    def shifted(x, b=3):
+        return x + b
+
+    sweep = [{"n": [4, 8], "b": [1, 2]}, {"n": [4, 8, 16]}]
+    result = sim.run({"problem": model, "estimators": shifted, "sweep": sweep, "replicates": 100}, jobs=1)
+
+    def risks(**keys):
+        axes = result.plot(**keys).axes
+        return [[line[:, 1].round().tolist() for line in lines(ax, "measured")] for ax in axes]
+
+    assert risks(x="n") == [[[1, 1], [4, 4], [9, 9, 9]]]
+    assert risks(x="n", panels="b") == [[[1, 1]], [[4, 4]], [[9, 9, 9]]]
+    assert risks(x="n", where={"b": 1}) == [[[1, 1]]]
+    assert risks(x="b", where={"n": 4}) == [[[1, 4]]]
+    table = result.table(format="markdown", where={"n": 4}).splitlines()[2:5]
+    assert [row.split()[1] for row in table] == ["$1$", "$2$", "unset"]

@@ -32,9 +32,9 @@ def test_digits_follow_the_standard_error(value, se, expected):
 
 
 def test_a_zero_is_an_upper_limit_rounded_up(study):
-    results = study(["n"], risk=[{"n": 1, "risk": 0, "se": 1e-4, "ci_low": 0, "ci_high": 3.61e-4}])
-    assert cells(results)[1] == [r"\< 3.7 × 10⁻⁴"]
-    assert r"$<$ 3.7 $\times$ 10$^{-4}$" in table(results)
+    results = study(["n"], risk=[{"n": 1, "risk": 0, "se": 1e-7, "ci_low": 0, "ci_high": 3.61e-7}])
+    assert cells(results)[1] == [r"\< 3.7 × 10⁻⁷"]
+    assert r"$<$ 3.7 $\times$ 10$^{-7}$" in table(results)
 
 
 def contest(study, second, comparisons=(), **first):
@@ -140,3 +140,62 @@ def test_rates_and_searched_values(study):
 def test_bad_options_are_refused(grid, options, message):
     with pytest.raises(UsageError, match=message):
         table(grid, **options)
+
+
+def test_each_loss_has_one_notation(study):
+    risks = {"small": [(1.198e-3, 1.2e-5), (9.186e-5, 9.2e-7)], "share": [(0.95, 2.2e-3), (5e-4, 2.2e-4)]}
+    risk = [
+        {"n": n, "loss": loss, "risk": value, "se": se}
+        for loss, pairs in risks.items()
+        for n, (value, se) in enumerate(pairs)
+    ]
+    theory = [row | {"curve": "exact", "kind": "exact", "value": row["risk"]} for row in risk]
+    results = study(["n"], risk=risk, theory=theory)
+    assert [row[1:] for row in cells(results)[1:]] == [
+        ["1.198 (0.012) × 10⁻³", "0.9500 (0.0022)"],
+        ["9.186 (0.092) × 10⁻⁵", "0.00050 (0.00022)"],
+    ]
+    assert [row[1:] for row in cells(results, source="theory")[1:]] == [
+        ["1.198 × 10⁻³", "0.95"],
+        ["9.186 × 10⁻⁵", "0.0005"],
+    ]
+
+
+def test_a_quantile_of_zero_is_not_below_its_upper_end(study):
+    risk = [{"n": 1, "risk": 0, "se": 0.5, "ci_low": 0, "ci_high": 2}]
+    results = study(["n"], spec={"statistic": {"quantile": 0.5}}, risk=risk)
+    assert cells(results)[1] == [r"0.0 \[0.0, 2.0\]"]
+    assert "every loss was zero" not in table(results)
+    assert "Square brackets" in table(results)
+
+
+def test_settings_keep_their_digits(study):
+    found = [{"p": p, "k": 1234, "risk": 1.0} for p in (0.9, 0.99999)]
+    results = study(["p"], searched=["k"], worst_case=found)
+    assert cells(results)[2] == ["$0.99999$", "1.000 (0.010) at $k$ = $1234$"]
+
+
+@pytest.mark.parametrize(("se", "marked"), [(0.01, False), (1, True)])
+def test_the_worst_threshold_of_a_rising_risk_is_in_doubt_from_below(study, se, marked):
+    rows = [{"truth": "x", "value": 1.0}, {"truth": "y", "value": 2.0, "se": se, "trusted": False}]
+    results = study(
+        ["n"],
+        spec={"solve": {"for": "s", "risk": 1}},
+        searched=["s"],
+        thresholds=[row | {"n": 1, "parameter": "s", "risk_falls": False} for row in rows],
+    )
+    assert cells(results)[1] == ["1.000 (0.010)" + "†" * marked]
+
+
+def test_an_incomplete_run_gives_no_worst_case(study):
+    risk = [{"n": n, "truth": truth, "risk": n} for n, truth in ((1, "easy"), (1, "hard"), (2, "easy"))]
+    results = study(["n"], risk=risk, truths=["easy", "hard"], complete=False)
+    assert "worst case" not in table(results)
+    assert cells(results, rows=["n", "truth"]) == cells(results, rows=["n"])
+
+
+def test_two_claims_about_one_estimator(study):
+    fit = {"variable": "n", "exponent": -1, "ci_low": -1.1, "ci_high": -0.9, "verdict": "consistent"}
+    claims = [fit | {"claim": "at most 1", "expected": 0}, fit | {"claim": "1 / n", "expected": -1}]
+    found = cells(study(["n"], rates=claims), source="rates")
+    assert [(row[1], row[3]) for row in found[1:]] == [("at most 1", "0"), ("1 / n", "−1")]
