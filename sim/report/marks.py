@@ -85,7 +85,7 @@ def measurements(
     mark(placed & marked & ~doubtful, y, "", mec="white", mew=0.45 * unit * outlined)
     mark(doubtful & marked, y, "interval not trusted", mfc="white")
     mark(limit & marked & (y <= floor), end, "upper limit (95%)", marker="v", mfc="white")
-    mark(limit & marked & (y > floor), end, "lower limit (95%)", marker="^", mfc="white")
+    mark(limit & marked & (y > floor), end, "lower limit (95%)", marker=r"$\uparrow$", ms=8 * unit, mew=0)
     cross = {"marker": "x", "color": style.ALARM, "ms": 7 * unit, "mew": unit}
     mark(failed & (placed | limit), np.where(limit, end, y), "some replicates failed", **cross)
     at_edge(ax, x[np.isposinf(y) & ~limit], colour, "infinite", pens)
