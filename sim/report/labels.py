@@ -116,7 +116,9 @@ def setting(name: str, one: Any, manifest: Manifest) -> str:
     if name == "estimator":
         return manifest["estimators"].get(one) or literal(one)
     if name == "loss":
-        return manifest["losses"].get(one) or literal(one)
+        label = manifest["losses"].get(one)
+        # A built-in label describes the mean, so under another statistic the loss goes by its name.
+        return literal(one.replace("_", " ")) if label and statistic(manifest) else label or literal(one)
     return f"truth: {literal(one)}" if name == "truth" else f"{axis(name, manifest)} = {value(one)}"
 
 
@@ -144,9 +146,7 @@ def quantity(loss: str | None, table: str, manifest: Manifest) -> str:
     """What a table measures, for one loss or for any."""
     name = setting("loss", loss, manifest) if loss else "risk"
     if reported := statistic(manifest):
-        # A built-in label describes the mean, so the loss goes by its name.
-        words = loss.replace("_", " ") if loss and manifest["losses"].get(loss) else loss or "the loss"
-        name = f"{reported} of {literal(words)}"
+        name = f"{reported} of {name if loss else 'the loss'}"
     if table != "thresholds":
         return name
     target = mathtext(str(manifest["spec"]["solve"]["risk"]), manifest["symbols"])

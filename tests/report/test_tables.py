@@ -199,3 +199,11 @@ def test_two_claims_about_one_estimator(study):
     claims = [fit | {"claim": "at most 1", "expected": 0}, fit | {"claim": "1 / n", "expected": -1}]
     found = cells(study(["n"], rates=claims), source="rates")
     assert [(row[1], row[3]) for row in found[1:]] == [("at most 1", "0"), ("1 / n", "−1")]
+
+
+def test_another_statistic_is_not_headed_as_a_mean(study):
+    losses = {"squared_error": "Mean squared error", "absolute_error": "Mean absolute error"}
+    risk = [{"n": 1, "loss": loss, "risk": 1.0} for loss in losses]
+    results = study(["n"], spec={"statistic": {"quantile": 0.9}}, risk=risk, losses=losses)
+    assert cells(results)[0] == ["squared error", "absolute error"]
+    assert "0.9 quantile of the loss" in table(results)
