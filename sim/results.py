@@ -89,6 +89,7 @@ class Manifest(TypedDict):
     truths: list[str]  # the spec's or the hard cases; other truths in the tables are the bounds' priors
     estimators: dict[str, str]  # legend labels, in the spec's order; "" where the user gave the name
     curves: list[CurveEntry]
+    class_curves: str  # what one with no truth is about: any "truth", their "sum", or an "other_sum"
     absent: list[AbsentEntry]
     claims: list[ClaimEntry]
     failures: list[str]

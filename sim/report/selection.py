@@ -66,15 +66,14 @@ def select(results: Results, plot: Plot) -> Selection:
     apart |= rows.may_lack_truths(results)
     if summed and set(points["truth"]) == {SUM}:
         apart = False
+    if summed or len(points):
+        curves = _class_curves_placed(curves, rows.levels(points["truth"]), results.manifest)
     if points.empty or apart:
-        if summed:
-            # The class's curves are about the sum, and say nothing of one term.
-            curves = curves.assign(truth=curves["truth"].replace("", SUM))
         if len(points):
             curves = curves[curves["truth"].isin(["", *points["truth"].unique()])]
         return Selection(table, entries, points, curves, "")
     if summed:
-        curves = curves[curves["truth"].isin(["", SUM])].assign(truth="")
+        curves = curves[curves["truth"] == SUM].assign(truth="")
         return Selection(table, entries, rows.worst(points, entries).assign(truth=""), curves, "sum")
     several = points["truth"].nunique() > 1
     if rows.is_worst_case(results, table):
@@ -94,6 +93,17 @@ def _evaluated_at(
     there = pd.MultiIndex.from_frame(curves[keys]).isin(pd.MultiIndex.from_frame(points[keys]))
     of_class = curves[results.manifest["searched"]].isna().all(axis=1)
     return curves[there | (of_class & found)].drop_duplicates([*results.entries, *ROLES, "curve"])
+
+
+def _class_curves_placed(curves: pd.DataFrame, truths: list[str], manifest: Manifest) -> pd.DataFrame:
+    """A curve about a sum says nothing of one term, and a curve about each truth nothing of their sum."""
+    about = manifest["class_curves"]
+    if about == "truth" and SUM not in truths:
+        return curves
+    described = {"truth": [truth for truth in truths if truth != SUM], "sum": [SUM], "other_sum": []}[about]
+    of_class = curves["truth"] == ""
+    placed = [curves[of_class].assign(truth=truth) for truth in described]
+    return pd.concat([*placed, curves[~of_class]], ignore_index=True)
 
 
 def _rising_losses(points: pd.DataFrame, theory: pd.DataFrame) -> list[str]:

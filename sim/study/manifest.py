@@ -57,6 +57,7 @@ def manifest(
             )
             for c in shown
         ],
+        class_curves=_class_curves(plan),
         absent=[
             {"name": name, "reason": reason, "points": points}
             for name, reason, points in plan.theory.absences()[:_MOST_ABSENCES]
@@ -72,6 +73,16 @@ def manifest(
         simulated=simulated,
         tables=tables,
     )
+
+
+def _class_curves(plan: Plan) -> str:
+    """A test's curves are about the sum over its own hard cases, which the spec may have replaced."""
+    study = plan.study
+    if not study.class_curves_add:
+        return "truth"
+    usual = {(truth.use, bool(truth.options)) for truth in study.defaults.truths}
+    chosen = [(truth.use, bool(truth.options)) for truth in study.truths]
+    return "sum" if study.catalogue.plugin or sorted(chosen) == sorted(usual) else "other_sum"
 
 
 def _legend_label(estimator: Chosen, plan: Plan) -> str:

@@ -140,3 +140,29 @@ def test_a_grid_that_leaves_a_plugins_default_is_a_setting_of_its_own():
     assert risks(x="b", where={"n": 4}) == [[[1, 4]]]
     table = result.table(format="markdown", where={"n": 4}).splitlines()[2:5]
     assert [row.split()[1] for row in table] == ["$1$", "$2$", "unset"]
+
+
+def test_a_sum_is_not_drawn_over_curves_about_each_truth():
+    spec = {"problem": "normal_means", "sweep": {"d": 4, "n": [4, 16]}, "estimators": "sample_mean"}
+    result = sim.run(spec | {"truth": ["zero", "spike"], "combine": "sum", "replicates": 200}, jobs=1)
+    assert not lines(result.plot().axes[0], "exact")
+    total, term = (result.plot(truth=["sum", "zero"], panels="truth").axes[place] for place in (1, 0))
+    assert not lines(total, "exact")
+    assert np.allclose(lines(term, "exact"), [[[4, 1], [16, 0.25]]])
+
+
+@pytest.mark.parametrize(
+    ("change", "drawn"),
+    [
+        ({}, True),
+        ({"truth": ["alternative", "null_hypothesis"]}, True),
+        ({"combine": "max"}, False),
+        ({"truth": "null_hypothesis"}, False),
+    ],
+)
+def test_a_bound_on_both_errors_is_drawn_under_their_sum_alone(change, drawn):
+    spec = {"problem": "sparse_detection", "sweep": {"d": 4, "k": 1, "n": 100, "mu": [0.05, 0.1]}}
+    result = sim.run(
+        spec | {"estimators": "max_test", "theory": "le_cam", "replicates": 200} | change, jobs=1
+    )
+    assert bool(lines(result.plot().axes[0], "le_cam")) == drawn
