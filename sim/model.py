@@ -110,6 +110,7 @@ class Loss:
     binary: bool = False
     maximum: float | Callable[..., float] = math.inf  # gives an upper limit when every loss seen is zero
     jagged: bool = False  # its risk has steps or teeth, so a threshold needs a closer look
+    ranks: bool = True  # less is better; if not, tables and figures pick no winner and no worst truth
 
 
 @dataclass(frozen=True)

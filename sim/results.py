@@ -86,6 +86,7 @@ class Manifest(TypedDict):
     searched: list[str]  # what `solve`, `worst_case` or `tune` varies
     symbols: dict[str, str]  # mathtext, without the dollar signs
     losses: dict[str, str]  # axis labels; "" for a user's loss
+    unranked: list[str]  # the losses of which less is not better
     truths: list[str]  # the spec's or the hard cases; other truths in the tables are the bounds' priors
     estimators: dict[str, str]  # legend labels, in the spec's order; "" where the user gave the name
     curves: list[CurveEntry]

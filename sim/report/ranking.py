@@ -51,7 +51,8 @@ def winners(
 
     contests: dict[Any, dict[Any, Row]] = defaultdict(dict)
     for index, row in shown.assign(doubtful=rows.doubtful(shown)).to_dict("index").items():
-        contests[_point(row, entries), worst or row["truth"]][index] = row
+        if row["loss"] not in results.manifest["unranked"]:
+            contests[_point(row, entries), worst or row["truth"]][index] = row
     found = set()
     for (point, _), field in contests.items():
         best = min(field, key=lambda index: _sign(field[index]) * field[index]["value"])

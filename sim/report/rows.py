@@ -30,9 +30,12 @@ def are_averages(results: Results, table: str) -> bool:
     return table != "thresholds" and not isinstance(results.manifest["spec"].get("statistic"), dict)
 
 
-def may_lack_truths(results: Results) -> bool:
-    """An incomplete run may not have reached the worst truth, and has no sums."""
-    return not results.manifest["complete"] and len(results.manifest["truths"]) > 1
+def has_no_worst_truth(frame: pd.DataFrame, manifest: Manifest) -> bool:
+    """An incomplete run may not have reached it, and of a gain the largest is not the worst."""
+    if not manifest["complete"]:
+        return len(manifest["truths"]) > 1
+    truths = set(frame["truth"][frame["loss"].isin(manifest["unranked"])])
+    return len(truths) > 1 and SUM not in truths
 
 
 def require(what: str, names: Iterable[str], valid: Iterable[str]) -> None:

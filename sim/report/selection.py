@@ -63,7 +63,7 @@ def select(results: Results, plot: Plot) -> Selection:
 
     summed = (getattr(results, table)["truth"] == SUM).any()
     apart = "truth" in [*where, *(plot.series or []), *(plot.panels or []), plot.x]
-    apart |= rows.may_lack_truths(results)
+    apart |= rows.has_no_worst_truth(points, results.manifest)
     if summed and set(points["truth"]) == {SUM}:
         apart = False
     if summed or len(points):

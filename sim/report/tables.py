@@ -57,7 +57,7 @@ def table(
     elif source == "theory":
         cells, notes = _theory(frame, results.manifest)
     else:
-        apart = "truth" in [*asked, *where] or selecting.may_lack_truths(results)
+        apart = "truth" in [*asked, *where] or selecting.has_no_worst_truth(frame, results.manifest)
         cells, notes = _measured(frame, results, source, entries, apart=apart)
     return FORMATS[format](_grid(cells, notes, results.manifest, entries, roles, rows, columns))
 

@@ -45,6 +45,7 @@ def manifest(
         searched=study.searched,
         symbols={name: parameter.symbol for name, parameter in problem.parameters.items()},
         losses={loss.label: loss.record.label for loss in study.losses},
+        unranked=[loss.label for loss in study.losses if not loss.record.ranks],
         truths=[truth.label for truth in study.truths],
         estimators={estimator.label: _legend_label(estimator, plan) for estimator in study.estimators},
         curves=[

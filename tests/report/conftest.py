@@ -37,7 +37,7 @@ def build_results(axes, spec=None, **parts):
         },
         **{"axes": axes, "formulas": {}, "constants": {}, "searched": [], "symbols": {}, "curves": []},
         **{"absent": [], "claims": [], "failures": [], "versions": {"minimax-sim": "1.0"}, "plugins": {}},
-        **{"timings": {}, "tables": list(tables), "truths": ["hard"]},
+        **{"timings": {}, "tables": list(tables), "truths": ["hard"], "unranked": []},
         "class_curves": "sum" if any(row["truth"] == "sum" for row in measured) else "truth",
         "losses": dict.fromkeys((row["loss"] for row in measured), ""),
         "estimators": dict.fromkeys((row["estimator"] for row in measured), ""),

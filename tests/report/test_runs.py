@@ -166,3 +166,17 @@ def test_a_bound_on_both_errors_is_drawn_under_their_sum_alone(change, drawn):
         spec | {"estimators": "max_test", "theory": "le_cam", "replicates": 200} | change, jobs=1
     )
     assert bool(lines(result.plot().axes[0], "le_cam")) == drawn
+
+
+def test_the_least_gain_is_not_bold_and_the_greatest_is_not_the_worst():
+    """The sum alone loses evidence, and the estimator that is biased down is no better for it."""
+    counts = {"problem": "model_choice", "sweep": {"models": "counts", "n": 32}, "loss": "log_bayes_factor"}
+    result = sim.run(
+        counts | {"truth": ["model_0", "model_1"], "estimators": ["bayes", "sum_only"], "replicates": 2000},
+        jobs=1,
+    )
+    text = result.table(format="markdown")
+    assert "**" not in text
+    assert "worst" not in text + result.plot().axes[0].get_ylabel()
+    design = {"problem": "design", "sweep": {"design": "narrow", "n": 12, "inner": 4}, "loss": "log_ratio"}
+    assert "**" not in sim.run(design | {"replicates": 2000}, jobs=1).table(format="markdown")

@@ -167,7 +167,7 @@ def log_ratio(estimate: ArrayLike, target: ArrayLike) -> np.ndarray:
     return (target - estimate)[:, 0]
 
 
-LOSS = Loss(log_ratio, "Estimated information gain (nats)")
+LOSS = Loss(log_ratio, "Estimated information gain (nats)", ranks=False)
 SAMPLERS = (Sampler(draw_means, _width), Sampler(draw_observations, _raw_width, "raw", "raw", summarise))
 _TELLING = (Sampler(draw_means_and_target, _width), Sampler(draw_raw_means_and_target, _raw_width, "raw"))
 ESTIMATORS = {

@@ -56,6 +56,6 @@ LOSSES = {
     "wrong_model": Loss(wrong_model, "Probability of the wrong model", binary=True, maximum=1.0),
     "decision_cost": Loss(decision_cost, "Expected cost", maximum=_dearest),
     "squared_error": Loss(squared_error, "Mean squared error"),
-    "log_bayes_factor": Loss(log_bayes_factor, "Mean log Bayes factor for the true model"),
+    "log_bayes_factor": Loss(log_bayes_factor, "Mean log Bayes factor for the true model", ranks=False),
     "bayes_factor_error": Loss(bayes_factor_error, "Mean squared error of the log Bayes factor"),
 }
