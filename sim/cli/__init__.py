@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 
@@ -53,6 +54,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a title's accents or a Greek letter
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="minimax-sim")
     except (UsageError, RunError) as error:
