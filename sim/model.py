@@ -74,6 +74,7 @@ class Sampler:
     `width(...)` is about how many numbers one replicate holds; it sets the batch size and the memory limit.
     `sampling` is the spec's mode that this sampler serves, and `form` is what it hands to estimators.
     A raw sampler with `summarise(data, ...)` also serves the estimators that read the summary.
+    `doubt_for_plugins` is a reason not to trust the interval of a user's estimator or loss.
     """
 
     draw: Callable[..., Draw]
@@ -81,6 +82,7 @@ class Sampler:
     sampling: Sampling = "summary"
     form: Form = "summary"
     summarise: Callable[..., Any] | None = None
+    doubt_for_plugins: str = ""
 
 
 @dataclass(frozen=True)

@@ -160,6 +160,8 @@ class Rows:
             maximum = part_of(loss.label, maximum)(scored)  # type: ignore[misc]
         caveat = part_of(estimator.label, estimator.record.caveat)
         doubt = caveat and caveat(at_truth.plus({**of_estimator, "loss": loss.use, "truth": truth.use}))
+        if not (estimator.use and loss.use):
+            doubt = doubt or source.record.doubt_for_plugins
         cell = Cell(key, truth_call, sampler, width, fine)
         return Row(point, truth, estimator, loss, stream, cell, measure, maximum or math.inf, doubt or "")
 

@@ -94,6 +94,14 @@ def test_a_users_event_is_not_sampled_with_the_builtin_tilt():
     assert run(spec).manifest["spec"]["sampling"] == "importance"
 
 
+def test_a_users_event_under_the_builtin_tilt_is_not_trusted():
+    spec = {"problem": "large_deviations", "sweep": {"law": "normal", "n": 4, "x": 2}}
+    estimators = ["sample_mean", lambda data: abs(data.mean())]
+    builtin, own = run(spec, estimators=estimators, sampling="importance", replicates=4000).risk.itertuples()
+    assert (builtin.trusted, own.trusted) == (True, False)
+    assert "misses any risk from elsewhere" in own.note
+
+
 def test_zipfs_exponent_can_be_swept():
     spec = LEARNING | {"sweep": {"K": 2, "n": 20, "exponent": [0, 1]}, "loss": "squared_error"}
     result = run(spec)

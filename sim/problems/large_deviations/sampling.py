@@ -13,6 +13,7 @@ from sim.problems.large_deviations.events import Event, Vector, event_of, source
 from sim.problems.large_deviations.named import Source
 
 _SMALLEST_WITH_INTERVAL = 1e-100  # a tally holds cubes
+_ONE_SIDED = "the tilt draws only sample means near x, and misses any risk from elsewhere"
 
 
 @grouped(source=source_of)
@@ -46,7 +47,7 @@ def draw_tilted_observations(rng: np.random.Generator, size: int, theta: np.ndar
     """All n observations, under the same tilt.
 
     It suits your own estimator or loss only if the risk comes from sample means near x. Any other share,
-    such as the lower tail of a two-sided event, is missed, and the interval does not show it.
+    such as the lower tail of a two-sided event, is missed. So your own functions' intervals are not trusted.
     """
     t = event.tilt()
     data = event.source.draw(rng, size, event.n, t)
@@ -120,8 +121,8 @@ def _reaches(estimate: ArrayLike, target: ArrayLike, level: float) -> np.ndarray
 SAMPLERS = (
     Sampler(draw_mean, _summary_width),
     Sampler(draw_observations, _raw_width, "raw", "raw", summarise),
-    Sampler(draw_tilted_mean, _summary_width, "importance"),
-    Sampler(draw_tilted_observations, _raw_width, "importance", "raw", summarise),
+    Sampler(draw_tilted_mean, _summary_width, "importance", doubt_for_plugins=_ONE_SIDED),
+    Sampler(draw_tilted_observations, _raw_width, "importance", "raw", summarise, _ONE_SIDED),
 )
 ESTIMATORS = {"sample_mean": Estimator(sample_mean, "Measured", caveat=_too_small)}
 LOSSES = {
