@@ -68,19 +68,24 @@ def _lengthened(folder: Path, spec: Spec) -> Spec:
     return spec | {"replicates": int(float(f"{replicates * BASELINE_SECONDS / seconds:.2g}"))}
 
 
-def _rows(folder: Path, studies: dict[str, Spec], baseline: Any) -> Iterator[tuple[object, ...]]:
+def _rows(
+    folder: Path, studies: dict[str, Spec], baseline: Any, repeats: int = 1
+) -> Iterator[tuple[object, ...]]:
     ratios = []
     for name, spec in studies.items():
         spec = spec if "replicates" in spec else _lengthened(folder, spec)
         run(folder, spec | {"replicates": 100})  # warms the compile cache
-        theirs, ours = baseline(folder, spec), run(folder, spec)
+        times, costs = zip(
+            *((baseline(folder, spec), run(folder, spec)) for _ in range(repeats)), strict=True
+        )
+        theirs, ours = statistics.median_low(times), statistics.median_low(costs)
         ratios.append(theirs / ours.seconds)
         yield name, spec["replicates"], theirs, ours.seconds, ratios[-1], ours.megabytes
     yield "Geometric mean", "", "", "", statistics.geometric_mean(ratios), ""
 
 
 def main(folder: Path) -> None:
-    table("The three main studies, against NumPy", _HEADER, _rows(folder, MAIN, _numpy))
+    table("The three main studies, against NumPy", _HEADER, _rows(folder, MAIN, _numpy, repeats=3))
 
 
 def sizes(folder: Path) -> None:
@@ -103,7 +108,7 @@ def cores(folder: Path) -> None:
     def rows() -> Iterator[tuple[object, ...]]:
         for name, spec in MAIN.items():
             longer = spec | {"replicates": spec["replicates"] * (20 if name == "K-ary" else 5)}
-            one, two = (run(folder, longer, "--jobs", jobs).seconds for jobs in (1, 2))
+            one, two = (run(folder, longer, "--jobs", jobs, repeats=3).seconds for jobs in (1, 2))
             yield name, longer["replicates"], one, two, one / two
 
     table("Two cores against one", ("Study", "Replicates", "One, s", "Two, s", "Ratio"), rows())
