@@ -1,5 +1,6 @@
 import argparse
-import platform
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -29,7 +30,10 @@ if __name__ == "__main__":
     chosen = parser.parse_args().suites or list(SUITES)
     if unknown := set(chosen) - SUITES.keys():
         parser.error(f"unknown suite {min(unknown)}")
-    print(f"{platform.machine()}, Python {platform.python_version()}")
-    for name in chosen:
+    if len(chosen) == 1:
         with tempfile.TemporaryDirectory() as folder:
-            SUITES[name](Path(folder))
+            SUITES[chosen[0]](Path(folder))
+    else:
+        # A child's peak memory starts from its parent's, so one suite must not swell the process of the next.
+        for name in chosen:
+            subprocess.run([sys.executable, "-m", "benchmarks", name], check=True)

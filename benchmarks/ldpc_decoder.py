@@ -47,6 +47,7 @@ def theirs(code: ldpc.Ldpc, f: float, method: str) -> Callable[[np.ndarray], np.
 
 
 def main() -> None:
+    print("\n### Belief propagation, against the ldpc package\n")
     print(f"A (3,6) code, at most {ITERATIONS} iterations. Times are for one word. The target is 1x.\n")
     print("| Length | f | Their method | ldpc | minimax-sim | Ratio | Their block errors | Ours |")
     print("|---|---|---|---|---|---|---|---|")

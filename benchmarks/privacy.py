@@ -54,6 +54,7 @@ def theirs(mechanism: str, replicates: int) -> tuple[float, float, float]:
 
 
 def main() -> None:
+    print("\n### Private mechanisms, against pure-ldp\n")
     print(f"K = {K}, n = {N}, alpha = {ALPHA:g}, uniform law. Times are for one replicate.\n")
     print("| Mechanism | pure-ldp | minimax-sim | Ratio | Target | Their risk (se) | Our risk (se) |")
     print("|---|---|---|---|---|---|---|")
