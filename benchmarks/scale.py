@@ -1,5 +1,6 @@
 """Many points, many replicates, large dimensions, and the cost of theory curves."""
 
+import shutil
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,7 +19,7 @@ def scale(folder: Path) -> None:
             return spec | {"sweep": {"d": 2, "norm": 0.5, "n": {"from": 1, "to": count, "step": 1}}}
 
         start_up = run(folder, grid(2), repeats=3).seconds
-        for count in (1000, 10_000, 100_000):
+        for count in (10_000, 100_000):
             seconds, megabytes = run(folder, grid(count))
             yield count, seconds, 1000 * (seconds - start_up) / count, megabytes
 
@@ -31,6 +32,7 @@ def scale(folder: Path) -> None:
         "sparse, d = 1e7": sparse([10**7], [100], [0.6]) | {"replicates": 100},
         "K-ary, K = 1e7, n = 1e9": kary([10**7], [10**9]) | {"replicates": 100},
     }
+    shutil.rmtree(folder / "out")  # or the next run would pay to clear the largest grid
     rows = ((name, *run(folder, spec)) for name, spec in sized.items())
     table("Replicates, and dimensions at 100 replicates", ("Study", "Seconds", "Peak, MB"), rows)
 
