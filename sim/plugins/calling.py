@@ -152,10 +152,10 @@ class UsersProblem(Plugin):
             return Draw(data, target if target.ndim else target[None])
 
         # `operator.call` spares the usual case, with no truth function, a Python frame for each replicate.
-        thetas = [draw] * size if truth is None else list(singles(truth, size))
+        inputs = [draw] * size if truth is None else list(singles(truth, size))
         one: Any = operator.call if truth is None else lambda theta: draw(theta=theta)
-        pairs = tried(one, thetas[:1], self._kept)
-        pairs += tried(one, thetas[1 : _BATCH_BYTES // max(size_in_bytes(pairs[0]), 1)], self._kept)
+        pairs = tried(one, inputs[:1], self._kept)
+        pairs += tried(one, inputs[1 : _BATCH_BYTES // max(size_in_bytes(pairs[0]), 1)], self._kept)
         if Failed in set(map(type, pairs)):
             pairs = [(pair, pair) if type(pair) is Failed else pair for pair in pairs]
         return Draw(*map(list, zip(*pairs, strict=True)))

@@ -77,7 +77,7 @@ def _refuse_names_of_columns(study: Study) -> None:
     for name in study.searched:
         if name not in study.problem.parameters and (role := reserved_as(name)):
             raise error((key,), f"'{name}' cannot be searched over, because it is {role}: rename it")
-    for name in sorted(study.swept.intersection(COLUMNS["rates"])) if study.claims else ():
+    if study.claims and (name := min(study.swept.intersection(COLUMNS["rates"]), default="")):
         raise error(
             ("rate",),
             f"rates.csv has its own column '{name}'. Vary another name, such as s, "

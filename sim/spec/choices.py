@@ -87,7 +87,7 @@ def with_checked_options(
                 raise UsageError(f"'{name}' is given twice")
             options[name] = _option(name, value, catalogue.problem.parameters.get(name), entries)
     for (name, value), written in zip(options.items(), choice.options, strict=True):
-        for other in sorted(value.names & (options.keys() - {name})) if isinstance(value, Formula) else ():
+        if isinstance(value, Formula) and (other := min(value.names & (options.keys() - {name}), default="")):
             raise catalogue.document.error(
                 (*choice.where, written),
                 f"the formula for {name} would read the sweep's '{other}', and not the option beside it. "

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim.errors import ResultError
-from sim.losses import matched
+from sim.losses import matched, require_labels
 from sim.model import Loss
 
 _CHOICE, _QUANTITY, _LOG_FACTOR = range(3)
@@ -22,8 +22,7 @@ def _scored(estimate: ArrayLike, target: np.ndarray, part: int) -> tuple[np.ndar
 def wrong_model(estimate: ArrayLike, target: np.ndarray) -> np.ndarray:
     """1 if the chosen model is not the true one, else 0."""
     choice, model = _scored(estimate, target, _CHOICE)
-    if ((choice != 0) & (choice != 1) & (choice == choice)).any():
-        raise ResultError("the chosen model must be 0 or 1")
+    require_labels(choice, 2, "the chosen model must be 0 or 1")
     return np.abs(choice - model)
 
 
